@@ -1,0 +1,35 @@
+add_library(test-support OBJECT support/test.cpp support/models.cpp)
+target_include_directories(test-support PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(test-support PUBLIC passlens-core Qt6::Test)
+
+# One executable for the test classes of the given folders, and one CTest entry for each class.
+function(passlens_tests name main)
+  passlens_sources(sources ${ARGN})
+  add_executable(${name} ${main} ${sources})
+  set_target_properties(${name} PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
+  target_link_libraries(${name} PRIVATE test-support)
+  foreach(source IN LISTS sources)
+    file(STRINGS ${source} lines REGEX "^PASSLENS_TEST\\(")
+    foreach(line IN LISTS lines)
+      string(REGEX REPLACE ".*\\((.*)\\).*" "\\1" class "${line}")
+      add_test(NAME ${class} COMMAND ${name} ${class})
+    endforeach()
+  endforeach()
+endfunction()
+
+passlens_tests(core_tests support/core_main.cpp base ir formats eval memory npu rewrite passes diff cut samples commands)
+add_dependencies(core_tests passlens)
+
+passlens_tests(gui_tests support/gui_main.cpp diagram views window)
+target_link_libraries(gui_tests PRIVATE passlens-gui)
+
+file(GLOB benchmarks CONFIGURE_DEPENDS benchmarks/*.cpp)
+foreach(source IN LISTS benchmarks)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE passlens-gui Qt6::Test)
+endforeach()
+
+if(PASSLENS_FUZZ)
+  add_subdirectory(fuzz)
+endif()
