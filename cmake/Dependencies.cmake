@@ -15,3 +15,6 @@ find_program(FLATC flatc REQUIRED)
 find_library(DOT_LAYOUT_PLUGIN NAMES gvplugin_dot_layout libgvplugin_dot_layout.so.6 PATH_SUFFIXES graphviz REQUIRED)
 find_path(SIMPLEINI_INCLUDE SimpleIni.h REQUIRED)
 find_path(GEMMLOWP_INCLUDE gemmlowp/fixedpoint/fixedpoint.h REQUIRED)
+
+# Qt's lower-case `emit` macro would swallow Builder::emit.
+set_property(TARGET Qt6::Core APPEND PROPERTY INTERFACE_COMPILE_DEFINITIONS QT_NO_EMIT)

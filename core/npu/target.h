@@ -17,6 +17,8 @@ struct Accelerator {
   Series series = Series::U55;
   /// Multiply-accumulates per cycle on 8-bit data.
   int macs = 0;
+
+  bool operator==(const Accelerator&) const = default;
 };
 
 /// A memory as the NPU sees it. Latencies are in NPU cycles.
@@ -74,6 +76,7 @@ struct Target {
   const Memory& memory(Bus bus) const { return bus == Bus::Sram ? sram : external; }
   /// Whether activations live in DRAM, with SRAM as their cache.
   bool dedicated_sram() const { return activations == Bus::External; }
+  bool operator==(const Target&) const = default;
 };
 
 inline constexpr std::string_view kDefaultTarget = "ethos-u55-256";

@@ -16,9 +16,10 @@ struct Export {
   std::vector<std::string> messages;
 };
 
-/// The model at a step, with passes replayed as needed so that it has no lowering rewrites.
-Snapshot exportable_model(const History& history, int step);
-/// The same, compared with the original. Throws Error rather than return a model that computes something else.
+/// The history up to a step, with passes replayed as needed so that it has no lowering rewrites.
+History without_lowering(const History& history, int step, const Progress& progress = {});
+/// The model at its end, compared with the original. Throws Error rather than return a model that computes something
+/// else.
 Export prepare_export(const History& history, int step, const Progress& progress = {});
 
 }  // namespace passlens

@@ -22,6 +22,9 @@ struct Verdict {
   std::string text() const;
 };
 
+/// Whichever says less for the result.
+Verdict weaker(const Verdict& a, const Verdict& b);
+
 struct Rewrite {
   int subgraph = 0;
   OperatorId root = OperatorId::None;
@@ -55,6 +58,8 @@ struct Step {
   std::vector<Refusal> rolled_back;
   std::vector<std::string> messages;
   double seconds = 0;
+  /// The pass asked which others were chosen.
+  bool depends_on_recipe = false;
 
   /// The pass's name, or "original".
   std::string name() const;
@@ -76,7 +81,12 @@ struct Recipe {
 
   std::vector<Entry> entries;
   Context context;
+  /// If set, only this many entries are run.
+  std::optional<std::size_t> until{};
 };
+
+/// The number of the step that a number, a pass name or "last" stands for. Throws Error.
+std::size_t steps_until(const Recipe& recipe, std::string_view number_or_pass);
 
 struct History {
   Recipe recipe;

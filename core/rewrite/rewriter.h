@@ -10,6 +10,8 @@
 
 namespace passlens {
 
+struct Pass;
+
 /// One rewrite in the making. It takes effect whole, or not at all.
 ///
 /// When it ends, pure operators and tensors that it left without readers are removed, operators are moved if their
@@ -73,6 +75,11 @@ class Rewriter {
   virtual int subgraph() const = 0;
   const Graph& graph() const { return model().graph(subgraph()); }
   Format format() const { return model().format; }
+
+  /// Every pass that the user chose, in order. Asking makes the step run again whenever that choice changes.
+  virtual std::vector<const Pass*> chosen_passes() const = 0;
+  /// Runs another pass as a part of this one, without its refusals. Returns whether it rewrote anything.
+  virtual bool run_nested(const Pass& pass) = 0;
 
   /// Calls `visit` on each operator in order, and again on those in and around each rewrite, until nothing changes.
   virtual void for_each_operator(const std::function<void(const Operator&)>& visit) = 0;
