@@ -28,6 +28,8 @@ struct Comparison {
   std::vector<Entry> entries;
   /// By slot() of a tensor before: the tensor after that plays its part, or None.
   TensorIds tensor_after;
+  /// By slot() of a tensor after: whether it plays the part of one before.
+  std::vector<bool> paired_after{};
 };
 
 struct Counts {
