@@ -30,7 +30,28 @@ Pipeline ethos_u() {
       .runtime = Runtime::EthosU,
       .portable = {},
 
-      .lowering = {},
+      .lowering =
+          {
+              "convert-depthwise-to-conv",
+              "make-fully-connected-from-convolution",
+              "convert-mul-max-to-abs-or-lrelu",
+              "fixup-fully-connected-input",
+              "fixup-pack-input",
+              "fixup-conv2d-backprop",
+              "remove-constant-transposes",
+              "decompose-elementwise",
+              "decompose-padding",
+              "decompose-concatenation",
+              "convert-table-to-lookup",
+              "add-padding-fields",
+              "mark-npu-block-type",
+              "fold-rescale-into-producer",
+              "fold-clamp-into-producer",
+              "bypass-memory-only-operators",
+              "check-format-restrictions",
+              "check-npu-support",
+              "check-memory-only-removed",
+          },
   };
 }
 
@@ -38,7 +59,25 @@ Pipeline gpu() {
   return {
       .name = "gpu",
       .summary = "What the TFLite GPU delegate does",
-      .lowering = {},
+      .lowering =
+          {
+              "add-quant-adjustments",
+              "remove-degenerate-upsampling",
+              "remove-single-input-add",
+              "remove-single-input-concat",
+              "remove-identity-reshape",
+              "remove-identity-strided-slice",
+              "make-padding-from-concat",
+              "make-fully-connected-from-convolution",
+              "merge-densify",
+              "merge-padding-with-convolution",
+              "merge-padding-with-pooling",
+              "merge-padding-with-depthwise-convolution",
+              "merge-convolution-with-mul",
+              "merge-convolution-with-add",
+              "merge-add-with-convolution",
+              "merge-mul-with-convolution",
+          },
   };
 }
 
@@ -46,7 +85,11 @@ Pipeline cpu_acc() {
   return {
       .name = "cpu-acc",
       .summary = "What Arm NN's CPU back end does",
-      .lowering = {},
+      .lowering =
+          {
+              "fuse-add-mul-add",
+              "fold-pad-into-average-pool",
+          },
   };
 }
 
@@ -54,7 +97,12 @@ Pipeline nnc() {
   return {
       .name = "nnc",
       .summary = "What Samsung's nnc does",
-      .lowering = {},
+      .lowering =
+          {
+              "sink-relu",
+              "fuse-arithmetic-ops",
+              "remove-dead-operators",
+          },
   };
 }
 
