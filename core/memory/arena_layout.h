@@ -4,15 +4,9 @@
 #include <vector>
 
 #include "ir/model.h"
+#include "memory/block.h"
 
 namespace passlens::memory {
-
-/// The runtime rounds the size of every buffer up to this.
-constexpr std::int64_t kAlignment = 16;
-
-constexpr std::int64_t aligned(std::int64_t bytes, std::int64_t alignment = kAlignment) {
-  return (bytes + alignment - 1) / alignment * alignment;
-}
 
 /// The head of the arena as TFLite Micro lays it out: the model's plan, with everything else fitted around it.
 struct ArenaLayout {

@@ -57,7 +57,7 @@ class Occupancy {
       : leaves_(std::bit_ceil(static_cast<std::size_t>(moments))), nodes_(2 * leaves_), tries_(tries) {}
 
   void take(const Block& block) {
-    const Range range{block.offset, block.offset + block.bytes};
+    const Range range{block.offset, block.end()};
     for_each_part(block, [&](std::size_t node) {
       nodes_[node].throughout.insert(range);
       while (node > 0 && nodes_[node].at_some_time.insert(range)) node /= 2;
@@ -127,7 +127,7 @@ std::int64_t place_first_fit(std::vector<Block>& blocks) {
   }
 
   std::int64_t top = 0;
-  for (const Block& block : blocks) top = std::max(top, block.offset + block.bytes);
+  for (const Block& block : blocks) top = std::max(top, block.end());
   return top;
 }
 

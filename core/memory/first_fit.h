@@ -3,16 +3,9 @@
 #include <cstdint>
 #include <vector>
 
-namespace passlens::memory {
+#include "memory/block.h"
 
-/// Bytes that are needed from one moment to another, both included.
-struct Block {
-  std::int64_t bytes = 0;
-  int first = 0;
-  int last = 0;
-  /// Negative until it is placed.
-  std::int64_t offset = -1;
-};
+namespace passlens::memory {
 
 /// Places the blocks that have no offset as TFLite Micro does: largest first, and of equals the later one first, each
 /// in the lowest gap. Moments may not be negative. Returns the end of the highest block.

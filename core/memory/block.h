@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+
+namespace passlens::memory {
+
+/// The runtime rounds the size of every buffer up to this.
+constexpr std::int64_t kAlignment = 16;
+
+constexpr std::int64_t aligned(std::int64_t bytes, std::int64_t alignment = kAlignment) {
+  return (bytes + alignment - 1) / alignment * alignment;
+}
+
+/// Bytes that are needed from one moment to another, both included.
+struct Block {
+  std::int64_t bytes = 0;
+  int first = 0;
+  int last = 0;
+  /// Negative until it is placed.
+  std::int64_t offset = -1;
+
+  std::int64_t end() const { return offset + bytes; }
+};
+
+}  // namespace passlens::memory

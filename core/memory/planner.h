@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/progress.h"
+#include "ir/model.h"
+#include "memory/aliasing.h"
+
+namespace passlens::memory {
+
+/// Rounds of search for comparing candidates, and for the plan that is kept, which is then at least as good.
+constexpr int kQuickRounds = 4;
+constexpr int kThoroughRounds = 32;
+
+/// Why a model cannot be given a plan, if it cannot; the text reads on from "because".
+std::optional<std::string> planning_objection(const Model& model);
+
+/// Offsets for the main graph's tensors that make the head as small as the search can, with room for the reference
+/// kernels' scratch. Nothing if there is an objection, or the graph is too large to search or to address.
+std::optional<MemoryPlan> plan_memory(const Model& model, Aliasing aliasing, int rounds, const Progress& progress = {});
+
+}  // namespace passlens::memory
