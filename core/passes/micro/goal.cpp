@@ -1,0 +1,66 @@
+#include "passes/micro/goal.h"
+
+#include <algorithm>
+#include <iterator>
+#include <string_view>
+#include <tuple>
+
+#include "formats/model_file.h"
+#include "ir/workload.h"
+
+namespace passlens::passes {
+namespace {
+
+constexpr double kMostGrowth = 1.098;
+constexpr double kWeightOfMacs = 0.2;
+/// Small files may always grow by this much.
+constexpr double kSpareFileBytes = 4096;
+
+}  // namespace
+
+bool Goal::allows(const Outcome& outcome) const {
+  const auto grown = [](std::int64_t number) { return kMostGrowth * static_cast<double>(number); };
+  return budget || (static_cast<double>(outcome.macs) <= grown(original_macs) &&
+                    static_cast<double>(outcome.file_bytes) <= grown(original_file_bytes) + kSpareFileBytes);
+}
+
+bool Goal::prefers(const Outcome& one, const Outcome& other) const {
+  if (allows(one) != allows(other)) return allows(one);
+  if (fits(one) != fits(other)) return fits(one);
+  if (fits(one)) return std::tie(one.macs, one.file_bytes, one.arena) < std::tie(other.macs, other.file_bytes, other.arena);
+  if (budget) return std::tie(one.arena, one.macs) < std::tie(other.arena, other.macs);
+  const auto score = [&](const Outcome& outcome) {
+    const double share = static_cast<double>(outcome.macs) / static_cast<double>(std::max<std::int64_t>(original_macs, 1));
+    return static_cast<double>(outcome.arena) * (1 + kWeightOfMacs * (share - 1));
+  };
+  return score(one) < score(other);
+}
+
+Goal goal_of(const Rewriter& rewriter) {
+  const Context& context = rewriter.context();
+  const auto runs = [&](std::string_view pass) {
+    return std::find(context.passes.begin(), context.passes.end(), pass) != context.passes.end();
+  };
+  Goal goal{.splits_rows = runs("split-rows"),
+            .splits_channels = runs("split-channels"),
+            .budget = context.budget,
+            .original_macs = workload_of(rewriter.original()).macs,
+            .original_file_bytes = file_bytes_of(rewriter.original()),
+            .progress = context.progress};
+  if (!runs("alias-rows")) {
+    goal.aliasing = runs("plan-memory") ? std::optional(memory::Aliasing::InPlace) : std::nullopt;
+  }
+  return goal;
+}
+
+std::int64_t file_bytes_of(const Model& model) {
+  constexpr std::int64_t kLargestSerialized = 32 << 20;
+  const std::int64_t weights = workload_of(model).weight_bytes;
+  return weights > kLargestSerialized ? weights : std::ssize(serialize_model(model));
+}
+
+bool is_on_main_tflite_graph(const Rewriter& rewriter) {
+  return rewriter.format() == Format::Tflite && rewriter.subgraph() == 0 && rewriter.graph().operator_count() > 0;
+}
+
+}  // namespace passlens::passes

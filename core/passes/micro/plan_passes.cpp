@@ -1,0 +1,121 @@
+// The passes that write OfflineMemoryAllocation. No plan is kept unless the independent check accepts it.
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "memory/lifetimes.h"
+#include "memory/micro_estimate.h"
+#include "memory/plan_check.h"
+#include "memory/planner.h"
+#include "passes/micro/goal.h"
+#include "rewrite/pass.h"
+
+namespace passlens::passes {
+namespace {
+
+using memory::Aliasing;
+using Plan = std::optional<MemoryPlan>;
+
+/// The arena that the model needs under a plan; nothing if that is unsafe.
+std::optional<std::int64_t> arena_under(Model model, Plan plan) {
+  model.memory_plan = std::move(plan);
+  if (memory::find_plan_fault(model)) return {};
+  return memory::micro_arena(model).needed();
+}
+
+/// Keeps the smallest of the safe plans that it is offered; of equals, the first.
+class BestPlan {
+ public:
+  explicit BestPlan(const Model& model) : model_(model) {}
+
+  void offer(const Plan& plan) {
+    const std::optional<std::int64_t> arena = arena_under(model_, plan);
+    if (!arena || (arena_ && *arena >= *arena_)) return;
+    arena_ = arena;
+    plan_ = plan;
+  }
+  void offer_new(Aliasing aliasing, const Progress& progress) {
+    if (const Plan plan = memory::plan_memory(model_, aliasing, memory::kThoroughRounds, progress)) offer(plan);
+  }
+
+  bool needs_at_most(std::int64_t bytes) const { return arena_ && *arena_ <= bytes; }
+  const Plan& plan() const { return plan_; }
+
+ private:
+  const Model& model_;
+  Plan plan_;
+  std::optional<std::int64_t> arena_;
+};
+
+/// The file's own offsets, for the tensors that are still there. Ids are stable, so they may well still be right.
+Plan carried_over(const Rewriter& rewriter) {
+  Plan plan = rewriter.original().memory_plan;
+  if (!plan) return {};
+  plan->offsets.resize(rewriter.model().graphs.size());
+  for (int index = 0; index < rewriter.model().graph_count(); ++index) {
+    const Graph& graph = rewriter.model().graph(index);
+    Ints offsets(graph.tensor_slots(), -1);
+    for (const Tensor* tensor : graph.tensors()) {
+      if (tensor->is_constant()) continue;
+      offsets[slot(tensor->id)] = static_cast<int>(memory::planned_offset(rewriter.original(), index, tensor->id));
+    }
+    plan->offsets[index] = std::move(offsets);
+  }
+  return plan;
+}
+
+void store(Rewriter& rewriter, const Plan& plan) {
+  if (plan == rewriter.model().memory_plan) return;
+  const std::optional<std::string> fault = memory::find_plan_fault(rewriter.model());
+  rewriter.rewrite(nullptr, {}, [&](Edit& edit) {
+    edit.proved_by_structure();
+    edit.model().memory_plan = plan;
+    if (fault) edit.tell_user(fmt::format("The file's memory plan was unsafe and is gone: {}.", *fault));
+  });
+}
+
+void plan(Rewriter& rewriter, Aliasing aliasing) {
+  if (!is_on_main_tflite_graph(rewriter)) return;
+  const Model& model = rewriter.model();
+  BestPlan best(model);
+  best.offer(model.memory_plan);
+  best.offer({});
+  best.offer(carried_over(rewriter));
+  if (const auto objection = memory::planning_objection(model)) {
+    rewriter.decline(*rewriter.graph().operators().front(), *objection);
+  } else {
+    best.offer_new(aliasing, rewriter.context().progress);
+  }
+  store(rewriter, best.plan());
+}
+
+/// It aliases no more than it must to match the file's own plan.
+void restore_memory_plan(Rewriter& rewriter) {
+  const Model& model = rewriter.model();
+  if (!rewriter.original().memory_plan || rewriter.subgraph() != 0) return;
+  if (model.memory_plan && !memory::find_plan_fault(model)) return;
+  const std::int64_t before = memory::micro_arena(rewriter.original()).needed();
+  BestPlan best(model);
+  best.offer(carried_over(rewriter));
+  for (const Aliasing aliasing : {Aliasing::None, Aliasing::InPlace, Aliasing::Rows}) {
+    if (!best.needs_at_most(before)) best.offer_new(aliasing, rewriter.context().progress);
+  }
+  if (!best.needs_at_most(before)) {
+    // A plan that leaves everything to the runtime is always safe.
+    MemoryPlan open;
+    for (const auto& graph : model.graphs) open.offsets.emplace_back(graph->tensor_slots(), -1);
+    best.offer(open);
+  }
+  store(rewriter, best.plan());
+}
+
+const Registration kPlanMemory({"plan-memory", "Give every activation its place in the arena, working in place where that is safe",
+                                [](Rewriter& rewriter) { plan(rewriter, Aliasing::InPlace); }});
+const Registration kAliasRows({"alias-rows", "Plan row slices inside their source and row pieces inside their concatenation",
+                               [](Rewriter& rewriter) { plan(rewriter, Aliasing::Rows); }});
+const Registration kRestoreMemoryPlan({"restore-memory-plan", "Give a file that came with a memory plan a safe one that is no larger",
+                                       restore_memory_plan});
+
+}  // namespace
+}  // namespace passlens::passes
