@@ -1,9 +1,12 @@
 #include "memory/kernel_memory.h"
 
 #include <algorithm>
+#include <charconv>
+#include <string>
+#include <string_view>
 
 #include "base/limits.h"
-#include "memory/custom_option.h"
+#include "formats/decode.h"
 
 namespace passlens::memory {
 namespace {
@@ -27,6 +30,16 @@ class Operands {
   const Graph& graph_;
   const Operator& op_;
 };
+
+/// A count among the options of a custom operator; 0 if it is absent, damaged or absurd.
+std::int64_t custom_count(const Operator& op, std::string_view name) {
+  constexpr std::int64_t kLargest = 1 << 20;
+  std::int64_t count = 0;
+  for (const auto& [key, text] : flexbuffer_members(op.custom_options.bytes())) {
+    if (key == name) std::from_chars(text.data(), text.data() + text.size(), count);
+  }
+  return count >= 0 && count <= kLargest ? count : 0;
+}
 
 std::int64_t size_along(const Tensor& tensor, int axis) {
   return axis < tensor.shape.rank() ? tensor.shape[axis] : 1;

@@ -10,6 +10,7 @@ Pipeline portable() {
       .portable =
           {
               "settle",
+              "restore-memory-plan",
           },
   };
 }
@@ -19,7 +20,15 @@ Pipeline micro() {
       .name = "micro",
       .summary = "The least arena on TFLite Micro, bit for bit",
       .runtime = Runtime::Micro,
-      .portable = {},
+      .portable =
+          {
+              "reorder-operators",
+              "widen-kernels",
+              "split-channels",
+              "split-rows",
+              "plan-memory",
+              "alias-rows",
+          },
   };
 }
 

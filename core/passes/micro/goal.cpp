@@ -4,9 +4,11 @@
 #include <iterator>
 #include <string_view>
 #include <tuple>
+#include <vector>
 
 #include "formats/model_file.h"
 #include "ir/workload.h"
+#include "rewrite/pass.h"
 
 namespace passlens::passes {
 namespace {
@@ -27,10 +29,12 @@ bool Goal::allows(const Outcome& outcome) const {
 bool Goal::prefers(const Outcome& one, const Outcome& other) const {
   if (allows(one) != allows(other)) return allows(one);
   if (fits(one) != fits(other)) return fits(one);
-  if (fits(one)) return std::tie(one.macs, one.file_bytes, one.arena) < std::tie(other.macs, other.file_bytes, other.arena);
+  if (fits(one))
+    return std::tie(one.macs, one.file_bytes, one.arena) < std::tie(other.macs, other.file_bytes, other.arena);
   if (budget) return std::tie(one.arena, one.macs) < std::tie(other.arena, other.macs);
   const auto score = [&](const Outcome& outcome) {
-    const double share = static_cast<double>(outcome.macs) / static_cast<double>(std::max<std::int64_t>(original_macs, 1));
+    const double share =
+        static_cast<double>(outcome.macs) / static_cast<double>(std::max<std::int64_t>(original_macs, 1));
     return static_cast<double>(outcome.arena) * (1 + kWeightOfMacs * (share - 1));
   };
   return score(one) < score(other);
@@ -38,8 +42,9 @@ bool Goal::prefers(const Outcome& one, const Outcome& other) const {
 
 Goal goal_of(const Rewriter& rewriter) {
   const Context& context = rewriter.context();
-  const auto runs = [&](std::string_view pass) {
-    return std::find(context.passes.begin(), context.passes.end(), pass) != context.passes.end();
+  const std::vector<const Pass*> chosen = rewriter.chosen_passes();
+  const auto runs = [&](std::string_view name) {
+    return std::any_of(chosen.begin(), chosen.end(), [&](const Pass* pass) { return pass->name == name; });
   };
   Goal goal{.splits_rows = runs("split-rows"),
             .splits_channels = runs("split-channels"),
