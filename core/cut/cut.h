@@ -35,5 +35,7 @@ Boundary boundary_of(const Model& model, int subgraph, std::span<const OperatorI
 
 /// The tensor of that name or, failing that, of that index ("12" or "#12"). Throws an Error that suggests a name.
 TensorId find_tensor(const Graph& graph, std::string_view name);
+/// Likewise for a list that was split at its commas, which some names hold themselves.
+TensorIds find_tensors(const Graph& graph, std::span<const std::string> words);
 
 }  // namespace passlens::cut

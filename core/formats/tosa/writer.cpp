@@ -198,6 +198,7 @@ Written write_tosa(const Model& model, bool by_offset) {
   }
   std::vector<Offset<tosa::TosaRegion>> region_list;
   for (std::size_t index = 0; index < blocks.size(); ++index) {
+    if (blocks[index].empty()) continue;
     const auto name = builder.CreateString(details.regions[index]);
     region_list.push_back(tosa::CreateTosaRegion(builder, name, builder.CreateVector(blocks[index])));
   }
