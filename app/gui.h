@@ -25,6 +25,10 @@ struct DiagramRequest {
   bool left_to_right = false;
   /// Its extension chooses SVG, dot, PNG or PDF.
   Path output;
+  bool dark = false;
+  bool fold_unchanged = false;
+  /// Draws each repetition, and each group that a pass made, as one card.
+  bool collapse = false;
 };
 
 // All that needs Qt is in a module that is loaded on demand, so that other commands start in milliseconds.

@@ -1,0 +1,318 @@
+#include "diagram/drawing.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+namespace passlens::diagram {
+namespace {
+
+using Align = TextStyle::Align;
+
+constexpr double kRadius = 6;
+constexpr double kPadding = 9;
+constexpr double kColumnGap = 12;
+constexpr double kHeadHeight = 24;
+constexpr double kStubHeight = 18;
+constexpr double kRowHeight = 16;
+constexpr double kRowMargin = 3;
+constexpr double kFooterHeight = 18;
+constexpr double kLabelHeight = 13;
+/// Kept free in every title band, so that an overlay's badges need no new layout.
+constexpr double kBadgeWidth = 40;
+/// For the +, − or ~ of a diff.
+constexpr double kSignWidth = 12;
+/// Widths are multiples of this, so that cards in a column tend to line up.
+constexpr double kWidthStep = 8;
+constexpr double kArrowLength = 6;
+constexpr double kSwatch = 11;
+
+bool is_pill(const Card& card) {
+  return card.role != Role::Operator && card.role != Role::Block;
+}
+
+std::string_view sign_of(Change change) {
+  constexpr std::array<std::string_view, 4> kSigns{"", "~", "+", "−"};
+  return kSigns.at(static_cast<std::size_t>(change));
+}
+
+std::string_view sign_of(const Card& card) {
+  return card.moved ? "↕" : sign_of(card.change);
+}
+
+bool has_changed_rows(const Card& card) {
+  return std::ranges::any_of(card.rows, [](const Row& row) { return row.change != Change::Unchanged; });
+}
+
+/// The baseline that centres capitals on a height.
+double baseline(double middle, Font font) {
+  return std::round(middle + 0.36 * size_of(font));
+}
+
+std::string diff_title(const Card& card) {
+  return card.old_title.empty() ? card.title : card.old_title + " → " + card.title;
+}
+
+Font title_font(const Card& card) {
+  return card.role == Role::Stub ? Font::Small : Font::Title;
+}
+
+}  // namespace
+
+Size card_size(const Card& card, const TextMetrics& metrics) {
+  double width =
+      metrics.width(diff_title(card), title_font(card)) + (card.change == Change::Unchanged ? 0 : kSignWidth);
+  if (is_pill(card)) return {width + 2 * kPadding + 6, card.role == Role::Stub ? kStubHeight : kHeadHeight};
+  if (card.role == Role::Block) width += kSignWidth;
+  width += kColumnGap / 2 + std::max(kBadgeWidth, metrics.width(card.tag, Font::Small));
+  const double signs = has_changed_rows(card) ? kSignWidth : 0;
+  double rows = 0;
+  double footers = 0;
+  for (const Row& row : card.rows) {
+    width = std::max(width,
+                     signs + metrics.width(row.name, Font::Body) + kColumnGap + metrics.width(row.value, Font::Body));
+    ++(row.is_footer ? footers : rows);
+  }
+  return {std::ceil((width + 2 * kPadding) / kWidthStep) * kWidthStep,
+          kHeadHeight + (rows > 0 ? rows * kRowHeight + 2 * kRowMargin : 0) + footers * kFooterHeight};
+}
+
+Size label_size(const Port& port, const TextMetrics& metrics) {
+  if (port.label.empty()) return {};
+  return {std::ceil(std::max(metrics.width(port.label, Font::Small), metrics.width(port.old_label, Font::Small))),
+          port.old_label.empty() ? kLabelHeight : 2 * kLabelHeight};
+}
+
+Size frame_title_size(std::string_view title, const TextMetrics& metrics) {
+  return {std::ceil(metrics.width(title, Font::Small)) + kSignWidth + kPadding + 3, kRowHeight};
+}
+
+Rect extent_of(const Card& card) {
+  Rect extent = card.box;
+  for (const Port& port : card.ports) {
+    if (!port.label.empty()) extent = extent.united(port.label_box);
+  }
+  return extent;
+}
+
+const Row* row_at(const Card& card, View view, double y) {
+  double top = card.box.top + kHeadHeight + kRowMargin;
+  for (const Row& row : card.rows) {
+    if (row.is_footer || !is_shown(row.change, view)) continue;
+    if (y >= top && y < top + kRowHeight) return &row;
+    top += kRowHeight;
+  }
+  return nullptr;
+}
+
+std::array<Point, 3> arrowhead(Point tip, Direction direction, double stroke_width) {
+  const double half = 2.5 + stroke_width / 2;
+  if (direction == Direction::TopDown) {
+    return {tip, {tip.x - half, tip.y - kArrowLength}, {tip.x + half, tip.y - kArrowLength}};
+  }
+  return {tip, {tip.x - kArrowLength, tip.y - half}, {tip.x - kArrowLength, tip.y + half}};
+}
+
+Point shaft_end(Point tip, Direction direction) {
+  constexpr double kShort = kArrowLength - 1;
+  return direction == Direction::TopDown ? Point{tip.x, tip.y - kShort} : Point{tip.x - kShort, tip.y};
+}
+
+Artist::Artist(const Scene& scene, const Appearance& appearance)
+    : scene_(scene),
+      appearance_(appearance),
+      theme_(appearance.theme),
+      shows_changes_(scene.has_changes && appearance.view == View::Diff) {}
+
+const Overlay::Mark* Artist::mark_of(const Card& card) const {
+  const Overlay& overlay = appearance_.overlay;
+  if (card.role != Role::Block) return overlay.find(card.op.in(appearance_.view));
+  const Side side = appearance_.view == View::Before || card.change == Change::Removed ? Side::Before : Side::After;
+  const Overlay::Mark* heaviest = nullptr;
+  for (const OperatorRef member : card.members) {
+    const Overlay::Mark* mark = member.side == side ? overlay.find(member) : nullptr;
+    if (mark != nullptr && (heaviest == nullptr || mark->weight > heaviest->weight)) heaviest = mark;
+  }
+  return heaviest;
+}
+
+Colour Artist::change_colour(const Card& card) const {
+  return card.moved ? theme_.moved : theme_.of(card.change);
+}
+
+Colour Artist::colour_of(const Card& card) const {
+  if (!appearance_.overlay.title.empty() && !is_pill(card)) {
+    const Overlay::Mark* mark = mark_of(card);
+    return mark != nullptr ? mark->colour : theme_.neutral;
+  }
+  if (shows_changes_ && card.change != Change::Unchanged && card.role != Role::Stub) {
+    // What is gone is hollow and what is new is solid, which shows without any sense of colour.
+    return card.change == Change::Removed ? mixed(theme_.card, change_colour(card), 0.14) : change_colour(card);
+  }
+  if (card.role == Role::Stub) return theme_.background;
+  return card.role == Role::Operator && !shows_changes_ ? diagram::colour_of(card.category) : theme_.neutral;
+}
+
+Stroke Artist::stroke_of(const Edge& edge) const {
+  if (!shows_changes_ || edge.change == Change::Unchanged) return {theme_.edge};
+  return edge.change == Change::Added ? Stroke{theme_.added, 2} : Stroke{theme_.removed, 1, true};
+}
+
+Plate Artist::plate_of(const Card& card) const {
+  const Colour colour = colour_of(card);
+  const bool coloured = colour != theme_.neutral && card.role != Role::Stub;
+  Plate plate{.radius = kRadius,
+              .body = theme_.card,
+              .outline = {coloured ? mixed(colour, theme_.outline, 0.35) : theme_.outline}};
+  if (card.role == Role::Stub) plate.outline.colour = theme_.edge;
+  if (card.role == Role::Block) plate.outline = {theme_.edge, 2};
+  if (shows_changes_ && card.change != Change::Unchanged) {
+    const bool removed = card.change == Change::Removed;
+    plate.outline = {change_colour(card), removed || card.role == Role::Stub ? 1.0 : 2.0, removed};
+  }
+  if (is_pill(card)) plate.radius = std::min(kHeadHeight, card.box.height()) / 2;
+  if (card.rows.empty()) {
+    plate.body = colour;
+    return plate;
+  }
+  plate.head = colour;
+  plate.head_height = kHeadHeight;
+  for (const Row& row : card.rows) plate.foot_height += row.is_footer && shows(row.change) ? kFooterHeight : 0;
+  const bool plain = shows_changes_ || !appearance_.overlay.title.empty();
+  plate.foot = mixed(theme_.card, plain ? theme_.edge : diagram::colour_of(Category::Activation), plain ? 0.1 : 0.16);
+  return plate;
+}
+
+std::optional<Overlay> Artist::legend() const {
+  if (!appearance_.overlay.title.empty()) return Overlay{appearance_.overlay.title, appearance_.overlay.legend};
+  if (!shows_changes_) return std::nullopt;
+  return Overlay{"Changes",
+                 {{theme_.added, "+ added"},
+                  {theme_.removed, "− removed"},
+                  {theme_.changed, "~ changed"},
+                  {theme_.moved, "↕ moved"}}};
+}
+
+void Artist::draw(Surface& surface, const Frame& frame) const {
+  if (!shows(frame.change)) return;
+  const Colour fill = mixed(theme_.background, theme_.selection, 0.05);
+  const Colour line = mixed(theme_.background, theme_.selection, 0.25);
+  surface.plate(frame.box, {.radius = kRadius + 3, .body = fill, .outline = {line}});
+  if (frame.title.empty()) return;
+  surface.plate(frame.title_box, {.radius = 4, .body = line, .outline = {line}});
+  const double y = baseline(frame.title_box.centre().y, Font::Small);
+  surface.text({frame.title_box.left + 4, y}, "▼", {Font::Small, theme_.muted_text});
+  surface.text({frame.title_box.left + 6 + kSignWidth, y}, frame.title, {Font::Small, theme_.text});
+}
+
+void Artist::draw(Surface& surface, const Edge& edge) const {
+  if (shows(edge.change)) surface.arrow(edge.route, scene_.direction, stroke_of(edge));
+}
+
+void Artist::draw(Surface& surface, const Card& card) const {
+  if (!shows(card.change)) return;
+  surface.plate(card.box, plate_of(card));
+  draw_title(surface, card);
+  draw_rows(surface, card);
+  if (is_pill(card)) return;
+  const Colour band = colour_of(card);
+  const Overlay::Mark* mark = appearance_.overlay.title.empty() || card.role == Role::Block ? nullptr : mark_of(card);
+  const bool badge = mark != nullptr && !mark->badge.empty();
+  const std::string_view tag =
+      badge ? mark->badge : (shows_changes_ && card.moved ? "moved" : std::string_view(card.tag));
+  surface.text({card.box.right - kPadding + 1, baseline(card.box.top + kHeadHeight / 2, Font::Title)}, tag,
+               {Font::Small, mixed(ink_on(band), band, badge ? 0 : 0.25), Align::Right});
+}
+
+void Artist::draw_title(Surface& surface, const Card& card) const {
+  const bool signed_title = shows_changes_ && card.change != Change::Unchanged;
+  TextStyle style{title_font(card), card.role == Role::Stub ? theme_.muted_text : ink_on(colour_of(card))};
+  const double middle = card.rows.empty() ? card.box.centre().y : card.box.top + kHeadHeight / 2;
+  Point anchor{card.box.left + kPadding, baseline(is_pill(card) ? middle : card.box.top + kHeadHeight / 2, style.font)};
+  for (const std::string_view sign :
+       {signed_title ? sign_of(card) : "", std::string_view(card.role == Role::Block ? "▶" : "")}) {
+    if (sign.empty()) continue;
+    surface.text(anchor, sign, {sign == "▶" ? Font::Small : style.font, style.colour});
+    anchor.x += kSignWidth;
+  }
+  if (is_pill(card)) {
+    anchor.x = card.box.centre().x + (signed_title ? kSignWidth / 2 : 0);
+    style.align = Align::Centre;
+  }
+  style.struck = signed_title && card.change == Change::Removed && !card.moved;
+  if (card.old_title.empty() || appearance_.view == View::After) {
+    surface.text(anchor, card.title, style);
+  } else {
+    surface.text(anchor, appearance_.view == View::Before ? card.old_title : diff_title(card), style);
+  }
+}
+
+void Artist::draw_rows(Surface& surface, const Card& card) const {
+  const double left = card.box.left + kPadding;
+  const double indent = shows_changes_ && has_changed_rows(card) ? kSignWidth : 0;
+  double top = card.box.top + kHeadHeight + kRowMargin;
+  double footer_top = card.box.bottom;
+  for (const Row& row : card.rows) footer_top -= row.is_footer && shows(row.change) ? kFooterHeight : 0;
+  for (const Row& row : card.rows) {
+    if (!shows(row.change)) continue;
+    double& cursor = row.is_footer ? footer_top : top;
+    const double height = row.is_footer ? kFooterHeight : kRowHeight;
+    const double y = baseline(cursor + height / 2, Font::Body);
+    cursor += height;
+    TextStyle name{Font::Body, theme_.muted_text};
+    TextStyle value{Font::Body, theme_.text, row.is_footer ? Align::Left : Align::Right};
+    if (shows_changes_ && row.change != Change::Unchanged) {
+      name.colour = value.colour = mixed(theme_.of(row.change), theme_.text, row.change == Change::Changed ? 0.45 : 0);
+      surface.text({left, y}, sign_of(row.change), name);
+      value.struck = row.change == Change::Removed;
+    }
+    surface.text({left + indent, y}, row.name, name);
+    surface.text({row.is_footer ? left + indent : card.box.right - kPadding, y}, row.value, value);
+  }
+}
+
+void Artist::draw_labels(Surface& surface, const Card& card) const {
+  if (!shows(card.change)) return;
+  for (const Port& port : card.ports) {
+    const Side absent = appearance_.view == View::Before ? Side::Before : Side::After;
+    if (appearance_.view != View::Diff && port.tensor.on(absent) == TensorId::None) continue;
+    Point anchor{port.label_box.left, baseline(port.label_box.top + kLabelHeight / 2, Font::Small)};
+    if (port.old_label.empty() || appearance_.view != View::Diff) {
+      const bool old = !port.old_label.empty() && appearance_.view == View::Before;
+      surface.text(anchor, old ? port.old_label : port.label, {Font::Small, theme_.muted_text});
+      continue;
+    }
+    surface.text(anchor, port.old_label, {Font::Small, theme_.removed, Align::Left, true});
+    anchor.y += kLabelHeight;
+    surface.text(anchor, port.label, {Font::Small, theme_.added});
+  }
+}
+
+Size legend_size(const Overlay& legend, const TextMetrics& metrics) {
+  double width = metrics.width(legend.title, Font::Title);
+  for (const auto& entry : legend.legend) width = std::max(width, kSwatch + 7 + metrics.width(entry.text, Font::Body));
+  return {std::ceil(width) + 2 * kPadding, kHeadHeight + static_cast<double>(legend.legend.size()) * kRowHeight + 7};
+}
+
+void draw_legend(Surface& surface, const Rect& box, const Overlay& legend, const Theme& theme) {
+  surface.plate(box, {.radius = kRadius, .body = theme.card, .outline = {theme.outline}});
+  const double left = box.left + kPadding;
+  surface.text({left, baseline(box.top + kHeadHeight / 2 + 1, Font::Title)}, legend.title, {Font::Title, theme.text});
+  double middle = box.top + kHeadHeight + kRowHeight / 2;
+  for (const auto& entry : legend.legend) {
+    surface.plate(Rect::at({left, std::round(middle - kSwatch / 2)}, {kSwatch, kSwatch}),
+                  {.radius = 2, .body = entry.colour, .outline = {mixed(entry.colour, theme.text, 0.2)}});
+    surface.text({left + kSwatch + 7, baseline(middle, Font::Body)}, entry.text, {Font::Body, theme.text});
+    middle += kRowHeight;
+  }
+}
+
+Sheet::Sheet(const Scene& scene, const Artist& artist, const TextMetrics& metrics)
+    : bounds(scene.bounds), legend(artist.legend()) {
+  if (!legend) return;
+  constexpr double kInset = 16;
+  legend_box = Rect::at({bounds.right, bounds.top + kInset}, legend_size(*legend, metrics));
+  bounds = bounds.united(legend_box.grown(kInset));
+}
+
+}  // namespace passlens::diagram
