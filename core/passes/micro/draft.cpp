@@ -1,6 +1,7 @@
 #include "passes/micro/draft.h"
 
 #include <memory>
+#include <vector>
 
 namespace passlens::passes {
 
@@ -9,6 +10,12 @@ void Draft::remove(const Operator& op) {
   orphans_.insert(orphans_.end(), op.outputs.begin(), op.outputs.end());
   before_ = graph_.next(op.id);
   graph_.erase(op.id);
+}
+
+void Draft::apply(const Split& split, IndexConstants& constants) {
+  const std::vector<Region::Stage>& stages = split.region->stages();
+  for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) remove(*stage->op);
+  emit_parts(*this, split, constants);
 }
 
 Model Draft::finish() {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "ir/builder.h"
+#include "passes/micro/split.h"
 
 namespace passlens::passes {
 
@@ -18,6 +19,7 @@ class Draft : public Builder {
 
   /// Operators that are added next take its place.
   void remove(const Operator& op);
+  void apply(const Split& split, IndexConstants& constants);
   /// The model without a memory plan, and without the tensors that only removed operators used.
   Model finish();
 

@@ -130,11 +130,7 @@ void measure_scheme(const Model& model, const Goal& goal, Scheme& scheme) {
   settle_cuts(scheme, goal);
   Draft draft(model);
   IndexConstants constants;
-  for (const SplitOption& option : scheme.options) {
-    const auto& stages = option.split.region->stages();
-    for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) draft.remove(*stage->op);
-    emit_parts(draft, option.split, constants);
-  }
+  for (const SplitOption& option : scheme.options) draft.apply(option.split, constants);
   const Model built = draft.finish();
   scheme.outcome = {planned_arena(built, goal), workload_of(built).macs, file_bytes_of(built)};
 }

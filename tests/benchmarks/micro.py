@@ -1,0 +1,84 @@
+"""Print the table of docs/micro.md: what the micro pipeline does to each model that TFLite Micro runs.
+
+Every size is the runtime's own. Each result runs in exactly the arena that `estimate` states.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path.append(str(ROOT / "tests" / "conformance"))
+from micro_runtime import run_on_micro  # noqa: E402
+
+PASSLENS = os.environ.get("PASSLENS", str(ROOT / "build" / "passlens"))
+COLUMNS = ("Model", "Head, KiB", "Arena, KiB", "Times smaller", "MACs", "File", "Operators", "Outputs", "Seconds")
+
+
+def passlens(*arguments: object) -> str:
+    return subprocess.run([PASSLENS, *map(str, arguments)], check=True, capture_output=True, text=True).stdout
+
+
+def estimate(model: Path) -> dict[str, Any]:
+    return json.loads(passlens("estimate", model, "--target", "tflite-micro", "--json"))
+
+
+def print_row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def measure(model: Path, result: Path, options: list[str]) -> tuple[float, list[float]] | None:
+    """Print the model's row; return its gain and the errors of both estimates."""
+    before = run_on_micro(model.read_bytes())
+    if before is None:
+        return None
+    start = time.perf_counter()
+    passlens("optimize", model, "-o", result, "--pipeline", "micro", *options)
+    seconds = time.perf_counter() - start
+    old, new = estimate(model), estimate(result)
+    after = run_on_micro(result.read_bytes(), new["arena_bytes"])
+    if after is None:
+        sys.exit(f"{model.name}: the result does not run in {new['arena_bytes']} bytes")
+    print_row(
+        model.stem,
+        f"{before.head / 1024:,.1f} → {after.head / 1024:,.1f}",
+        f"{before.total / 1024:,.1f} → {after.total / 1024:,.1f}",
+        f"{before.total / after.total:.2f}",
+        f"{new['macs'] / old['macs'] - 1 if old['macs'] else 0:+.1%}",
+        f"{result.stat().st_size / model.stat().st_size - 1:+.1%}",
+        f"{len(old['operators'])} → {len(new['operators'])}",
+        "identical" if before.outputs == after.outputs else "differ",
+        f"{seconds:.1f}",
+    )
+    pairs = ((old, before), (new, after))
+    return before.total / after.total, [abs((e["head_bytes"] + e["tail_bytes"]) / r.total - 1) for e, r in pairs]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to `passlens optimize`.")
+    parser.add_argument("paths", nargs="*", type=Path, help="models, or folders of them; by default the int8 sample")
+    arguments, options = parser.parse_known_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        paths = arguments.paths or [Path(scratch, "sample.tflite")]
+        if not arguments.paths:
+            passlens("sample", "int8", "-o", paths[0])
+        models = [model for path in paths for model in (sorted(path.glob("*.tflite")) if path.is_dir() else [path])]
+        print_row(*COLUMNS)
+        print_row("---", *["---:"] * (len(COLUMNS) - 1))
+        rows = [row for model in models if (row := measure(model, Path(scratch, "result.tflite"), options))]
+    if not rows:
+        sys.exit("TFLite Micro runs none of these models")
+    errors = [error for _, pair in rows for error in pair]
+    print(f"\n{statistics.geometric_mean(gain for gain, _ in rows):.2f} times smaller in the geometric mean.")
+    print(f"The estimate is off by {statistics.median(errors):.2%} in the median and at most {max(errors):.2%}.")
+
+
+if __name__ == "__main__":
+    main()
