@@ -69,25 +69,21 @@ TensorId add_random_layer(Net& net, TensorId x, std::mt19937& random) {
   const int stride = shape[1] > 12 ? 1 + below(3) : 1;
   const Window any = window(1 + below(4), stride, below(3) == 0 && shape[1] > 12 ? Mode::Valid : Mode::Same);
   switch (below(9)) {
-    case 0:
-      return net.conv(x, 8, any);
-    case 1:
-      return net.depthwise(x, any, 1 + below(2));
+    case 0: return net.conv(x, 8, any);
+    case 1: return net.depthwise(x, any, 1 + below(2));
     case 2:
       return net.emit(Pool{.form = below(2) == 0 ? Pool::Form::Max : Pool::Form::Average, .input = x, .window = any});
-    case 3:
-      return net.pad(x, {below(6), below(6)}, below(2));
-    case 4:
-      return net.emit(Arithmetic{.left = x, .right = net.depthwise(x, window(3, 1, Mode::Same, 1 + below(2)))});
+    case 3: return net.pad(x, {below(6), below(6)}, below(2));
+    case 4: return net.emit(Arithmetic{.left = x, .right = net.depthwise(x, window(3, 1, Mode::Same, 1 + below(2)))});
     case 5:
-      return net.emit(Arithmetic{Arithmetic::Form::Mul, x,
-                                 test::add_random(net, {below(2) == 0 ? shape[1] : 1, 1, shape[3]}, net.graph()[x].type)});
-    case 6:
-      return net.emit(Permutation{.input = x, .order = {0, 2, 1, 3}});
+      return net.emit(
+          Arithmetic{Arithmetic::Form::Mul, x,
+                     test::add_random(net, {below(2) == 0 ? shape[1] : 1, 1, shape[3]}, net.graph()[x].type)});
+    case 6: return net.emit(Permutation{.input = x, .order = {0, 2, 1, 3}});
     case 7:
-      return net.emit({.kind = Kind::ResizeNearestNeighbor, .inputs = {x, net.add_indices({2 * shape[1], shape[2]}, "size")}});
-    default:
-      return net.emit(Slice{x, TensorId::None, {0, 1, 0, 0}, shape.with(1, shape[1] / 2).sizes(), {1, 2, 1, 1}});
+      return net.emit(
+          {.kind = Kind::ResizeNearestNeighbor, .inputs = {x, net.add_indices({2 * shape[1], shape[2]}, "size")}});
+    default: return net.emit(Slice{x, TensorId::None, {0, 1, 0, 0}, shape.with(1, shape[1] / 2).sizes(), {1, 2, 1, 1}});
   }
 }
 
@@ -157,7 +153,7 @@ class MicroTest : public QObject {
 
   void strips_halve_the_arena_for_little_work() {
     for (const DataType type : {DataType::Int8, DataType::Int16, DataType::Float32}) {
-      const Model model = bottleneck(1, {1, 32, 32, 4}, type);
+      const Model model = bottleneck(1, {1, 64, 32, 4}, type);
       const Model result = optimized(model, "split-rows,plan-memory,alias-rows");
       QVERIFY(2 * arena_of(result) < arena_of(model));
       QVERIFY(workload_of(result).macs <= workload_of(model).macs * 11 / 10);
