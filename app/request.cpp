@@ -18,7 +18,7 @@ std::string shell_line(const std::vector<std::string>& words) {
 }
 
 std::string vela_command(const PassRequest& request, const Path& model) {
-  std::vector<std::string> words = npu::vela_arguments(npu::make_target(request.target));
+  std::vector<std::string> words = npu::vela_arguments(npu_target(request));
   words.insert(words.begin(), {"vela", model.string()});
   return shell_line(words);
 }
@@ -31,10 +31,18 @@ Recipe make_recipe(const PassRequest& request) {
   if (!request.budget.empty()) context.budget = parse_bytes(request.budget);
   if (names_micro(request)) {
     if (context.runtime == Runtime::EthosU) fail("the ethos-u pipeline needs an Ethos-U target, not {}", kMicroTarget);
-  } else if (request.target != npu::TargetOptions{}) {
-    context.npu = std::make_shared<const npu::Target>(npu::make_target(request.target));
+  } else if (request.target != npu::TargetOptions{} || (context.budget && context.runtime == Runtime::EthosU)) {
+    context.npu = std::make_shared<const npu::Target>(npu_target(request));
   }
   return recipe;
+}
+
+npu::Target npu_target(const PassRequest& request) {
+  npu::TargetOptions options = request.target;
+  if (options.arena_cache_size.empty() && options.optimise.empty() && !request.budget.empty()) {
+    options.arena_cache_size = std::to_string(parse_bytes(request.budget));
+  }
+  return npu::make_target(options);
 }
 
 bool targets_micro(const PassRequest& request) {

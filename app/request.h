@@ -25,6 +25,8 @@ struct PassRequest {
 Recipe make_recipe(const PassRequest& request);
 /// Whether figures are for TFLite Micro rather than for an Ethos-U.
 bool targets_micro(const PassRequest& request);
+/// The Ethos-U that figures are for. Under a budget, Vela is told to keep within it, unless the user says otherwise.
+npu::Target npu_target(const PassRequest& request);
 /// The `passlens optimize` line that does the same.
 std::string optimize_command(const PassRequest& request, const Path& model, const Path& output);
 

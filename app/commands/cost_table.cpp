@@ -19,7 +19,7 @@ Figures figures_of(const PassRequest& request, const Model& model) {
       figures.emplace_back("TFLite Micro arena bytes", memory::micro_arena(model).needed());
     return figures;
   }
-  const npu::Target target = npu::make_target(request.target);
+  const npu::Target target = npu_target(request);
   const npu::Estimate estimate = npu::estimate(model, target);
   figures.emplace_back("operators off the NPU", estimate.cpu_operators);
   figures.emplace_back("cycles on " + target.name(), estimate.cycles);

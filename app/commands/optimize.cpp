@@ -57,7 +57,7 @@ void print_refusals(const History& history, bool verbose) {
 /// Says whether the model fits, and if not, what holds it at its size.
 bool meets_budget(const PassRequest& request, const Model& model, std::int64_t budget) {
   const bool micro = targets_micro(request);
-  const npu::Estimate estimate = micro ? npu::Estimate() : npu::estimate(model, npu::make_target(request.target));
+  const npu::Estimate estimate = micro ? npu::Estimate() : npu::estimate(model, npu_target(request));
   const std::int64_t size = micro ? memory::micro_arena(model).needed() : estimate.sram_bytes;
   fmt::print("The budget of {} bytes is {}: the model needs {}.\n", with_commas(budget),
              size <= budget ? "met" : "not met", with_commas(size));

@@ -37,7 +37,30 @@ Pipeline ethos_u() {
       .name = "ethos-u",
       .summary = "More operators on the NPU and fewer cycles; then what Vela would do",
       .runtime = Runtime::EthosU,
-      .portable = {},
+      .portable =
+          {
+              "freeze-shapes",
+              "fold-constants",
+              "remove-dead-operators",
+              "strip-float-edges",
+              "use-nhwc-inputs",
+              "fold-channel-shuffle",
+              "remove-cast-before-quantize",
+              "move-data-as-integers",
+              "store-state-as-integers",
+              "make-state-explicit",
+              "convert-matmul-to-fully-connected",
+              "move-mean-off-depth",
+              "convert-strided-transpose-conv",
+              "make-padding-explicit",
+              "split-large-pool",
+              "split-large-resize",
+              "convert-scaling-to-depthwise",
+              "convert-channel-pad-to-convolution",
+              "expand-broadcast-constant",
+              "fold-width-into-channels",
+              "split-early-layers",
+          },
 
       .lowering =
           {

@@ -51,14 +51,31 @@ std::optional<std::string> loss(const Price& before, const Price& after, const C
   return std::nullopt;
 }
 
-bool rewrite_at_a_price(Rewriter& rewriter, const Operator& root, const Claim& claim,
-                        const std::function<void(Edit&)>& body, bool must_gain) {
-  if (rewriter.graph().operator_count() > kLargestPriced) {
-    return rewriter.require(false, root, "the graph is too large to price each rewrite");
-  }
+std::pair<int, std::int64_t> total_of(const std::vector<Price>& prices) {
+  std::pair<int, std::int64_t> total;
+  for (const Price& price : prices) total = {total.first + price.cpu_operators, total.second + price.cycles};
+  return total;
+}
+
+/// `least_gain` is the share of the cycles that must be saved on some target; if negative, none need be.
+bool rewrite_at_a_price(Rewriter& rewriter, const Operator& root, const Claim& claim, const std::vector<Body>& ways,
+                        double least_gain) {
+  if (ways.empty() || !rewriter.require(rewriter.graph().operator_count() <= kLargestPriced, root,
+                                        "the graph is too large to price each rewrite"))
+    return false;
+  const Body* best = nullptr;
   std::vector<Price> after;
-  // A body that declines does so again, and this time its reason is recorded.
-  if (!rewriter.try_out(&root, body, [&] { after = prices_of(rewriter); })) return rewriter.rewrite(root, claim, body);
+  for (const Body& way : ways) {
+    rewriter.try_out(&root, way, [&] {
+      std::vector<Price> prices = prices_of(rewriter);
+      if (best != nullptr && total_of(prices) >= total_of(after)) return;
+      best = &way;
+      after = std::move(prices);
+    });
+  }
+  // A body that has declined does so again, and this time its reason is recorded.
+  if (best == nullptr) return rewriter.rewrite(root, claim, ways.front());
+
   const std::vector<Price> before = prices_of(rewriter);
   bool gains = false;
   for (std::size_t i = 0; i < before.size(); ++i) {
@@ -66,21 +83,30 @@ bool rewrite_at_a_price(Rewriter& rewriter, const Operator& root, const Claim& c
       return rewriter.require(false, root,
                               fmt::format("on {} it would {}", targets_for(rewriter.context())[i].name(), *cost));
     }
-    gains = gains || after[i].cpu_operators < before[i].cpu_operators || after[i].cycles < before[i].cycles;
+    const auto saved = static_cast<double>(before[i].cycles - after[i].cycles);
+    gains = gains || after[i].cpu_operators < before[i].cpu_operators ||
+            saved > least_gain * static_cast<double>(before[i].cycles);
   }
-  return rewriter.require(gains || !must_gain, root, "it would save no cycles") && rewriter.rewrite(root, claim, body);
+  const std::int64_t saved = before.front().cycles - after.front().cycles;
+  return rewriter.require(
+             gains || least_gain < 0, root,
+             saved == 0 ? "it would save no cycles" : fmt::format("it would save only {}", counted(saved, "cycle"))) &&
+         rewriter.rewrite(root, claim, *best);
 }
 
 }  // namespace
 
-bool rewrite_if_it_pays(Rewriter& rewriter, const Operator& root, const Claim& claim,
-                        const std::function<void(Edit&)>& body) {
-  return rewrite_at_a_price(rewriter, root, claim, body, true);
+bool rewrite_if_it_pays(Rewriter& rewriter, const Operator& root, const Claim& claim, const Body& body) {
+  return rewrite_at_a_price(rewriter, root, claim, {body}, 0);
 }
 
-bool rewrite_unless_it_costs(Rewriter& rewriter, const Operator& root, const Claim& claim,
-                             const std::function<void(Edit&)>& body) {
-  return rewrite_at_a_price(rewriter, root, claim, body, false);
+bool rewrite_unless_it_costs(Rewriter& rewriter, const Operator& root, const Claim& claim, const Body& body) {
+  return rewrite_at_a_price(rewriter, root, claim, {body}, -1);
+}
+
+bool rewrite_the_best_way(Rewriter& rewriter, const Operator& root, const Claim& claim, const std::vector<Body>& ways) {
+  constexpr double kLeastGain = 0.003;
+  return rewrite_at_a_price(rewriter, root, claim, ways, kLeastGain);
 }
 
 bool falls_back(const Rewriter& rewriter, const Operator& op) {
