@@ -1,4 +1,4 @@
-add_library(test-support OBJECT support/test.cpp support/models.cpp)
+add_library(test-support OBJECT support/test.cpp support/models.cpp support/command.cpp)
 target_include_directories(test-support PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(test-support PUBLIC passlens-core Qt6::Test)
 

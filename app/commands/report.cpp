@@ -1,5 +1,6 @@
 #include "app/commands/report.h"
 
+#include "diagram/dot.h"
 #include "formats/model_file.h"
 #include "ir/describe.h"
 #include "ir/workload.h"
@@ -70,6 +71,7 @@ void dump_steps(const History& history, const Path& folder) {
       return folder / fmt::format("{:02}-{}.{}", index, step.name(), extension);
     };
     write_file(path("txt"), listing(*step.model));
+    write_file(path("dot"), diagram::dot_text(step.model->main()));
     save_model(*exported.steps[index]->model, path(name_of(step.model->format)));
   }
 }
