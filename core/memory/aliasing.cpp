@@ -89,7 +89,7 @@ std::vector<Link> links_of(const Graph& graph, Aliasing aliasing) {
 
 class Clustering {
  public:
-  Clustering(const Graph& graph, Aliasing aliasing) : index_of_(graph.tensor_slots(), -1) {
+  Clustering(const Graph& graph, Aliasing aliasing, bool ties_slices) : index_of_(graph.tensor_slots(), -1) {
     for (const Lifetime& life : lifetimes_of(graph)) {
       const int index = static_cast<int>(members_.size());
       index_of_[slot(life.tensor)] = index;
@@ -99,7 +99,13 @@ class Clustering {
     std::vector<Link> links = links_of(graph, aliasing);
     std::erase_if(links, [&](const Link& l) { return index_of_[slot(l.input)] < 0 || index_of_[slot(l.output)] < 0; });
     for (const Link& link : links) member(link.output).links.push_back(link);
-    for (const Link& link : links) try_merge(link);
+    std::vector<bool> is_piece(graph.tensor_slots());
+    for (const Link& link : links) {
+      if (link.form == Link::Form::Piece) is_piece[slot(link.input)] = true;
+      const bool is_tie = is_piece[slot(link.output)] && link.form == Link::Form::View &&
+                          graph[link.input].bytes() > graph[link.output].bytes();
+      if (ties_slices || !is_tie) try_merge(link);
+    }
   }
 
   std::vector<Cluster> clusters() const {
@@ -131,7 +137,8 @@ class Clustering {
   std::pair<std::int64_t, std::int64_t> extent(const Ints& group) const {
     std::pair range{members_[group.front()].block.offset, members_[group.front()].block.end()};
     for (const int index : group) {
-      range = {std::min(range.first, members_[index].block.offset), std::max(range.second, members_[index].block.end())};
+      range = {std::min(range.first, members_[index].block.offset),
+               std::max(range.second, members_[index].block.end())};
     }
     return range;
   }
@@ -199,8 +206,8 @@ bool is_outermost(const Shape& shape, int axis) {
   return std::all_of(begin, begin + shape.resolve(axis), [](int size) { return size == 1; });
 }
 
-std::vector<Cluster> form_clusters(const Graph& graph, Aliasing aliasing) {
-  std::vector<Cluster> clusters = Clustering(graph, aliasing).clusters();
+std::vector<Cluster> form_clusters(const Graph& graph, Aliasing aliasing, bool ties_slices) {
+  std::vector<Cluster> clusters = Clustering(graph, aliasing, ties_slices).clusters();
   int position = 0;
   for (const Operator* op : graph.operators()) {
     for (const std::int64_t bytes : scratch_requests(graph, *op)) {

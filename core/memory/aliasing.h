@@ -25,7 +25,9 @@ struct Cluster {
 };
 
 /// Everything that a graph keeps in the head, gathered into clusters wherever sharing bytes is safe.
-std::vector<Cluster> form_clusters(const Graph& graph, Aliasing aliasing);
+/// A slice that is joined again can lie in its source as well as in the concatenation. That saves a copy but ties
+/// the two together, which may cost more; `ties_slices` says whether to do it.
+std::vector<Cluster> form_clusters(const Graph& graph, Aliasing aliasing, bool ties_slices = true);
 
 /// The bytes that the clusters need at each of `positions` operators. No placement can be smaller than the largest.
 std::vector<std::int64_t> live_bytes(const std::vector<Cluster>& clusters, int positions);

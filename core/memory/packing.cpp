@@ -85,7 +85,7 @@ class Packer {
   }
 
   bool is_done() const { return best_top_ <= enough_; }
-  const std::vector<std::int64_t>& best() const { return best_; }
+  Packing best() const { return {best_, best_top_}; }
 
   /// Rounds aim in turn at the bound and at points between it and the best so far.
   void run_round(int round) {
@@ -143,16 +143,11 @@ class Packer {
     const auto span = static_cast<double>(item.span);
     const double length = item.last - item.first + 1;
     switch (order) {
-      case Order::Size:
-        return span;
-      case Order::Area:
-        return span * length;
-      case Order::Birth:
-        return -item.first;
-      case Order::Death:
-        return item.last;
-      case Order::Length:
-        break;
+      case Order::Size: return span;
+      case Order::Area: return span * length;
+      case Order::Birth: return -item.first;
+      case Order::Death: return item.last;
+      case Order::Length: break;
     }
     return length;
   }
@@ -233,8 +228,7 @@ class Packer {
 
 }  // namespace
 
-std::vector<std::int64_t> pack(const std::vector<Cluster>& clusters, std::int64_t enough, int rounds,
-                               const Progress& progress) {
+Packing pack(const std::vector<Cluster>& clusters, std::int64_t enough, int rounds, const Progress& progress) {
   std::vector<Item> items = items_of(clusters);
   if (items.empty()) return {};
   Packer packer(std::move(items), enough);

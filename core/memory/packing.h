@@ -8,10 +8,15 @@
 
 namespace passlens::memory {
 
+struct Packing {
+  /// For each cluster.
+  std::vector<std::int64_t> starts;
+  std::int64_t top = 0;
+};
+
 /// An offset for each cluster, so that no two blocks of different clusters share bytes while both are live. It stops
 /// on reaching `enough` bytes, or after `rounds` of bounded work; more rounds never give a worse result.
 /// Empty if too many blocks are live together for a search.
-std::vector<std::int64_t> pack(const std::vector<Cluster>& clusters, std::int64_t enough, int rounds,
-                               const Progress& progress);
+Packing pack(const std::vector<Cluster>& clusters, std::int64_t enough, int rounds, const Progress& progress);
 
 }  // namespace passlens::memory

@@ -13,6 +13,9 @@ namespace passlens::memory {
 constexpr int kQuickRounds = 4;
 constexpr int kThoroughRounds = 32;
 
+/// A plan that leaves every tensor to the runtime.
+MemoryPlan open_plan(const Model& model);
+
 /// Why a model cannot be given a plan, if it cannot; the text reads on from "because".
 std::optional<std::string> planning_objection(const Model& model);
 

@@ -50,17 +50,13 @@ class BestPlan {
 
 /// The file's own offsets, for the tensors that are still there. Ids are stable, so they may well still be right.
 Plan carried_over(const Rewriter& rewriter) {
-  Plan plan = rewriter.original().memory_plan;
-  if (!plan) return {};
-  plan->offsets.resize(rewriter.model().graphs.size());
+  if (!rewriter.original().memory_plan) return {};
+  MemoryPlan plan = memory::open_plan(rewriter.model());
   for (int index = 0; index < rewriter.model().graph_count(); ++index) {
-    const Graph& graph = rewriter.model().graph(index);
-    Ints offsets(graph.tensor_slots(), -1);
-    for (const Tensor* tensor : graph.tensors()) {
-      if (tensor->is_constant()) continue;
-      offsets[slot(tensor->id)] = static_cast<int>(memory::planned_offset(rewriter.original(), index, tensor->id));
+    for (const Tensor* tensor : rewriter.model().graph(index).tensors()) {
+      const std::int64_t offset = memory::planned_offset(rewriter.original(), index, tensor->id);
+      if (!tensor->is_constant()) plan.offsets[index][slot(tensor->id)] = static_cast<int>(offset);
     }
-    plan->offsets[index] = std::move(offsets);
   }
   return plan;
 }
@@ -101,20 +97,18 @@ void restore_memory_plan(Rewriter& rewriter) {
   for (const Aliasing aliasing : {Aliasing::None, Aliasing::InPlace, Aliasing::Rows}) {
     if (!best.needs_at_most(before)) best.offer_new(aliasing, rewriter.context().progress);
   }
-  if (!best.needs_at_most(before)) {
-    // A plan that leaves everything to the runtime is always safe.
-    MemoryPlan open;
-    for (const auto& graph : model.graphs) open.offsets.emplace_back(graph->tensor_slots(), -1);
-    best.offer(open);
-  }
+  if (!best.needs_at_most(before)) best.offer(memory::open_plan(model));
   store(rewriter, best.plan());
 }
 
-const Registration kPlanMemory({"plan-memory", "Give every activation its place in the arena, working in place where that is safe",
+const Registration kPlanMemory({"plan-memory",
+                                "Give every activation its place in the arena, working in place where that is safe",
                                 [](Rewriter& rewriter) { plan(rewriter, Aliasing::InPlace); }});
-const Registration kAliasRows({"alias-rows", "Plan row slices inside their source and row pieces inside their concatenation",
+const Registration kAliasRows({"alias-rows",
+                               "Plan row slices inside their source and row pieces inside their concatenation",
                                [](Rewriter& rewriter) { plan(rewriter, Aliasing::Rows); }});
-const Registration kRestoreMemoryPlan({"restore-memory-plan", "Give a file that came with a memory plan a safe one that is no larger",
+const Registration kRestoreMemoryPlan({"restore-memory-plan",
+                                       "Give a file that came with a memory plan a safe one that is no larger",
                                        restore_memory_plan});
 
 }  // namespace

@@ -27,7 +27,10 @@ class Region {
     int producer = -1;
     int last_reader = -1;
 
+    std::int64_t bytes() const { return rows * row_bytes; }
     bool is_result() const { return producer >= 0 && is_needed_later; }
+    /// Whether it is an input that can be cut before any part runs, and so freed as they go.
+    bool is_freed_in_parts() const { return producer < 0 && is_contiguous && !is_needed_later; }
   };
 
   struct Stage {

@@ -92,7 +92,7 @@ class Emitter {
     if (value.producer >= 0) return;
     Piece piece{{0, value.rows}, value.tensor};
     const Range rows{aligned_start(value, turn().part.needed[index]), turn().part.needed[index].end};
-    if (value.is_contiguous && !value.is_needed_later && rows != piece.rows) piece = cut(piece, value.axis, rows);
+    if (value.is_freed_in_parts() && rows != piece.rows) piece = cut(piece, value.axis, rows);
     turn().pieces[index].push_back(piece);
   }
 

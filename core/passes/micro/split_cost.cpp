@@ -54,78 +54,123 @@ bool SplitPricer::is_view(const Value& value, int rows_skipped) const {
          rows_skipped * value.row_bytes % memory::kAlignment == 0;
 }
 
-bool SplitPricer::is_freed_in_parts(const Value& value) const {
-  return value.producer < 0 && value.is_contiguous && !value.is_needed_later;
-}
+/// Follows the live bytes through one part of a split.
+class SplitPricer::Walk {
+ public:
+  Walk(const SplitPricer& pricer, const Split& split, int turn, std::int64_t& live, SplitCost& cost)
+      : pricer_(pricer),
+        split_(split),
+        region_(*split.region),
+        part_(pricer.parts_[turn]),
+        turn_(turn),
+        live_(live),
+        cost_(cost) {}
 
-/// Follows the live bytes through one part, and returns their peak.
-std::int64_t SplitPricer::run_part(const Split& split, int turn, std::int64_t& live, SplitCost& cost) {
-  const Region& region = *split.region;
-  const Region::Part& part = parts_[turn];
-  const bool is_last = turn + 1 == split.count();
-  // The rows of an input that the parts from some turn on still need.
-  const auto pending = [&](int index, int from) {
-    if (from == split.count()) return 0;
-    const Range rows = parts_[from].needed[index];
-    return split.backward ? rows.end : region.values()[index].rows - rows.begin;
+  /// Returns the peak.
+  std::int64_t run() {
+    for (int at = static_cast<int>(region_.stages().size()) - 1; at >= 0; --at) {
+      const Region::Stage& stage = region_.stages()[at];
+      Operands operands;
+      for (int input = 0; input < std::ssize(stage.inputs); ++input) {
+        const int index = stage.inputs[input];
+        if (index >= 0 && (input == 0 || index != stage.inputs[0])) read(at, input, operands);
+      }
+      compute(at, operands);
+    }
+    return peak_;
+  }
+
+ private:
+  /// Bytes, summed over the inputs of one stage.
+  struct Operands {
+    std::int64_t copied = 0;
+    std::int64_t freed = 0;
+    /// Of those freed, the ones that were a part of the region's input.
+    std::int64_t freed_input = 0;
+    /// The largest buffer that the result could replace.
+    std::int64_t reusable = 0;
   };
 
-  std::int64_t peak = 0;
-  for (int at = static_cast<int>(region.stages().size()) - 1; at >= 0; --at) {
-    const Region::Stage& stage = region.stages()[at];
-    const Value& result = region.values()[stage.output];
-    const Range made = part.reaches[at].output;
-    std::int64_t copies = 0;
-    std::int64_t freed = 0;
-    bool overwrites = false;
-    for (int input = 0; input < std::ssize(stage.inputs); ++input) {
-      const int index = stage.inputs[input];
-      if (index < 0 || (input > 0 && index == stage.inputs[0])) continue;
-      const Value& value = region.values()[index];
-      const Range rows = value.axis == SplitRule::kWhole ? Range{0, 1} : part.rows_read(at, input);
-      Range held = value.producer >= 0 ? part.reaches[value.producer].output : Range{0, value.rows};
-      if (is_freed_in_parts(value)) held = {aligned_start(value, part.needed[index]), part.needed[index].end};
-      const bool ends = value.last_reader == at;
-      std::int64_t spent = 0;
-      if (ends && value.producer >= 0) {
-        spent = value.is_result() && held == part.kept[index] ? 0 : held.size() * value.row_bytes;
-      } else if (ends && is_freed_in_parts(value)) {
-        spent = (pending(index, turn) - pending(index, turn + 1)) * value.row_bytes;
-      } else if (ends && is_last && !value.is_needed_later) {
-        spent = value.rows * value.row_bytes;
-      }
-      const std::int64_t bytes = rows.size() * value.row_bytes;
-      if (rows != held) {
-        add_slice(cost);
-        const bool copied = !is_view(value, rows.begin - held.begin);
-        peak = std::max(peak, live + copies + (copied ? bytes : 0));
-        // What the slice leaves behind is freed before the stage runs.
-        const std::int64_t early = copied ? spent : std::max<std::int64_t>(0, spent - bytes);
-        live -= early;
-        spent -= early;
-        copies += copied ? bytes : 0;
-        overwrites = overwrites || copied;
-      }
-      freed += spent;
-      overwrites = overwrites || (value.producer >= 0 && spent >= made.size() * result.row_bytes);
-    }
-
-    const std::int64_t bytes = made.size() * result.row_bytes;
-    const Range kept = part.kept[stage.output];
-    const bool in_place = stage.works_in_place && overwrites && aliasing_ != memory::Aliasing::None;
-    peak = std::max(peak, live + copies + (in_place ? 0 : bytes));
-    live += bytes - freed;
-    if (result.is_result() && kept != made) {
-      add_slice(cost);
-      live += kept.size() * result.row_bytes;
-      peak = std::max(peak, live);
-      if (result.last_reader < 0) live -= bytes;
-    }
-    cost.macs += made.size() * stage.row_macs;
-    cost.tail += stage.copy_tail;
+  /// The rows of an input that the parts from some turn on still need.
+  int pending(int index, int from) const {
+    if (from == split_.count()) return 0;
+    const Range rows = pricer_.parts_[from].needed[index];
+    return split_.backward ? rows.end : region_.values()[index].rows - rows.begin;
   }
-  return peak;
-}
+
+  /// The rows of a value that lie in memory before it is sliced for a reader.
+  Range held_rows(int index) const {
+    const Value& value = region_.values()[index];
+    if (value.producer >= 0) return part_.reaches[value.producer].output;
+    if (value.is_freed_in_parts()) return {aligned_start(value, part_.needed[index]), part_.needed[index].end};
+    return {0, value.rows};
+  }
+
+  /// The rows that go when the value's last reader in this part is done.
+  int spent_rows(int index) const {
+    const Value& value = region_.values()[index];
+    if (value.producer >= 0) return held_rows(index) == part_.kept[index] ? 0 : held_rows(index).size();
+    if (value.is_freed_in_parts()) return pending(index, turn_) - pending(index, turn_ + 1);
+    return turn_ + 1 == split_.count() && !value.is_needed_later ? value.rows : 0;
+  }
+
+  void read(int at, int input, Operands& operands) {
+    const int index = region_.stages()[at].inputs[input];
+    const Value& value = region_.values()[index];
+    const Range rows = value.axis == SplitRule::kWhole ? Range{0, 1} : part_.rows_read(at, input);
+    const Range held = held_rows(index);
+    const std::int64_t bytes = rows.size() * value.row_bytes;
+    std::int64_t spent = value.last_reader == at ? spent_rows(index) * value.row_bytes : 0;
+    if (rows != held) {
+      add_slice(cost_);
+      const std::int64_t copy = pricer_.is_view(value, rows.begin - held.begin) ? 0 : bytes;
+      operands.copied += copy;
+      operands.reusable = std::max(operands.reusable, copy);
+      peak_ = std::max(peak_, live_ + operands.copied);
+      // What the slice leaves behind is freed before the stage runs.
+      const std::int64_t early = copy > 0 ? spent : std::max<std::int64_t>(0, spent - bytes);
+      live_ -= early;
+      spent -= early;
+    }
+    operands.freed += spent;
+    if (value.producer >= 0) operands.reusable = std::max(operands.reusable, spent);
+    if (value.is_freed_in_parts() && value.bytes() > 2 * region_.values().front().bytes())
+      operands.freed_input += spent;
+  }
+
+  void compute(int at, const Operands& operands) {
+    const Region::Stage& stage = region_.stages()[at];
+    const Value& result = region_.values()[stage.output];
+    const Range made = part_.reaches[at].output;
+    const Range kept = part_.kept[stage.output];
+    const std::int64_t bytes = made.size() * result.row_bytes;
+    const bool in_place =
+        stage.works_in_place && operands.reusable >= bytes && pricer_.aliasing_ != memory::Aliasing::None;
+    // A buffer that is filled from a large input and emptied into a small result must keep clear of both.
+    const std::int64_t shadow = kept == made && !in_place ? input_shadow_ : 0;
+    if (!in_place) input_shadow_ = operands.freed_input;
+    peak_ = std::max(peak_, live_ + operands.copied + shadow + (in_place ? 0 : bytes));
+    live_ += bytes - operands.freed;
+    if (result.is_result() && kept != made) {
+      add_slice(cost_);
+      live_ += kept.size() * result.row_bytes;
+      peak_ = std::max(peak_, live_);
+      if (result.last_reader < 0) live_ -= bytes;
+    }
+    cost_.macs += made.size() * stage.row_macs;
+    cost_.tail += stage.copy_tail;
+  }
+
+  const SplitPricer& pricer_;
+  const Split& split_;
+  const Region& region_;
+  const Region::Part& part_;
+  int turn_;
+  std::int64_t& live_;
+  SplitCost& cost_;
+  std::int64_t peak_ = 0;
+  std::int64_t input_shadow_ = 0;
+};
 
 std::optional<SplitCost> SplitPricer::price(const Split& split, std::int64_t live_after) {
   static const std::int64_t join_tail = memory::operator_tail_bytes(Kind::Concatenation);
@@ -146,15 +191,16 @@ std::optional<SplitCost> SplitPricer::price(const Split& split, std::int64_t liv
   std::int64_t copied_whole = 0;
   for (int index = 0; index < std::ssize(region.values()); ++index) {
     const Value& value = region.values()[index];
-    const std::int64_t bytes = value.rows * value.row_bytes;
+    const std::int64_t bytes = value.bytes();
     if (value.producer < 0 && !value.is_needed_later) live += bytes;
     if (value.is_result()) {
       live -= bytes;
       cost.tail += join_tail;
       ++cost.operators;
       const auto is_in_place = [&](const Region::Part& part) { return is_view(value, part.kept[index].begin); };
-      if (!std::all_of(parts_.begin(), parts_.begin() + count, is_in_place)) cost.peak = std::max(cost.peak, live_after + bytes);
-    } else if (is_freed_in_parts(value)) {
+      if (!std::all_of(parts_.begin(), parts_.begin() + count, is_in_place))
+        cost.peak = std::max(cost.peak, live_after + bytes);
+    } else if (value.is_freed_in_parts()) {
       for (int turn = 0; turn < count; ++turn) add_slice(cost);
       if (!is_view(value, 0)) copied_whole = std::max(copied_whole, bytes);
     }
@@ -166,7 +212,7 @@ std::optional<SplitCost> SplitPricer::price(const Split& split, std::int64_t liv
   for (int turn = 0; turn < count; ++turn) {
     const int index = split.backward ? count - 1 - turn : turn;
     floors_[index] = live;
-    peaks_[index] = run_part(split, turn, live, cost);
+    peaks_[index] = Walk(*this, split, turn, live, cost).run();
     cost.peak = std::max(cost.peak, peaks_[index]);
   }
   return cost;

@@ -33,10 +33,10 @@ class SplitPricer {
   std::int64_t work() const { return work_; }
 
  private:
+  class Walk;
+
   std::optional<SplitCost> price(const Split& split, std::int64_t live_after);
-  std::int64_t run_part(const Split& split, int turn, std::int64_t& live, SplitCost& cost);
   bool is_view(const Region::Value& value, int rows_skipped) const;
-  bool is_freed_in_parts(const Region::Value& value) const;
 
   memory::Aliasing aliasing_;
   std::vector<Region::Part> parts_;
