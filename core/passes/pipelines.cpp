@@ -20,7 +20,6 @@ Pipeline portable() {
               "remove-identity-arithmetic",
               "merge-common-subexpressions",
               "merge-requantization",
-              "make-padding-from-concat",
               "recover-dilated-convolution",
               "recover-gelu",
               "recover-hard-swish",

@@ -156,6 +156,7 @@ std::optional<Trace> trace(const Graph& graph, std::span<const Movement> chain) 
   if (!sizes) return std::nullopt;
   Trace traced{*sizes, *sizes, 0, simplified({{product_of(*sizes), 1}})};
   for (const Movement& movement : chain) {
+    traced.read.push_back(product_of(traced.result));
     if (!follow(graph, movement, traced)) return std::nullopt;
   }
   return traced;

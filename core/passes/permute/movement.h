@@ -50,6 +50,8 @@ struct Trace {
   Sizes result;
   std::int64_t offset = 0;
   Runs runs;
+  /// How many elements each movement of the chain reads.
+  Sizes read{};
 };
 std::optional<Trace> trace(const Graph& graph, std::span<const Movement> chain);
 

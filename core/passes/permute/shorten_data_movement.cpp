@@ -21,17 +21,20 @@ struct Saving {
 };
 
 /// What a route saves over the operators that it makes needless, or nothing if it is worse in some way.
-std::optional<Saving> saving_of(const Graph& graph, const Route& route, const Shape& source,
+std::optional<Saving> saving_of(const Graph& graph, const Route& route, const Trace& traced,
                                 std::span<const Movement> replaced) {
   Saving saving{.operators = static_cast<int>(replaced.size()) - route.operators()};
   int highest_rank = kSafeRank;
+  auto read = traced.read.end() - std::ssize(replaced);
   for (const Movement& movement : replaced) {
     const Shape& shape = graph[movement.input].shape;
     if (!movement.only_reshapes()) highest_rank = std::max(highest_rank, shape.rank());
-    if (!movement.order.empty()) saving.transposed_elements += shape.elements();
+    if (!movement.order.empty()) saving.transposed_elements += *read;
+    ++read;
   }
-  if (!route.order.empty()) saving.transposed_elements -= graph[replaced.back().output].shape.elements();
-  const bool is_too_deep = std::ssize(route.order) > highest_rank || (route.slice && source.rank() > highest_rank);
+  if (!route.order.empty()) saving.transposed_elements -= product_of(traced.result);
+  const bool is_too_deep =
+      std::ssize(route.order) > highest_rank || (route.slice && std::ssize(traced.source) > highest_rank);
   if (is_too_deep || saving.operators < 0 || saving.transposed_elements < 0) return std::nullopt;
   return saving;
 }
@@ -50,8 +53,8 @@ void shorten(Rewriter& rewriter, const Operator& op) {
     const Shape& source = graph[part.front().input].shape;
     const auto traced = trace(graph, part);
     const auto route = traced ? route_for(*traced, source) : std::nullopt;
-    if (!route) continue;
-    const auto saving = saving_of(graph, *route, source, part.last(std::min(length, needless)));
+    if (!traced || !route) continue;
+    const auto saving = saving_of(graph, *route, *traced, part.last(std::min(length, needless)));
     if (!saving || *saving <= best) continue;
     best = *saving;
     shortest = *route;
