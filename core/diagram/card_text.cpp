@@ -42,6 +42,11 @@ std::string pair_text(const std::array<int, 2>& pair) {
   return fmt::format("{}×{}", pair[0], pair[1]);
 }
 
+std::string number_text(double number) {
+  return number == std::trunc(number) && std::abs(number) < 1e10 ? fmt::format("{:.0f}", number)
+                                                                 : fmt::format("{:.5g}", number);
+}
+
 /// Single numbers and lists of indices say more than their shapes do. Empty for anything else.
 std::string values_text(const Tensor& tensor) {
   const std::int64_t elements = tensor.shape.elements();
@@ -49,7 +54,7 @@ std::string values_text(const Tensor& tensor) {
   if (!tensor.is_constant() || tensor.sparsity || elements == 0) return {};
   try {
     if (elements == 1 && !indices && (is_float(tensor.type) || tensor.is_quantized())) {
-      return fmt::format("{:.5g}", real_values(tensor).at(0));
+      return number_text(real_values(tensor).at(0));
     }
     if (!indices || elements > kMostIntegersShown || tensor.shape.rank() > 2) return {};
     std::string list;
@@ -81,7 +86,7 @@ void add_rescale_rows(const Rescale& rescale, const Operator& op, Side side, std
     most = std::max(most, rescale.scale(channel));
   }
   rows.push_back({rescale.multipliers.size() > 1 ? fmt::format("{} scales", rescale.multipliers.size()) : "scale",
-                  least == most ? fmt::format("{:.5g}", least) : fmt::format("{:.3g} … {:.3g}", least, most)});
+                  least == most ? number_text(least) : fmt::format("{:.3g} … {:.3g}", least, most)});
   rows.back().tensor.on(side) = op.input(1);
   rows.push_back({"zero point", fmt::format("{} → {}", rescale.input_zero_point, rescale.output_zero_point)});
 }
@@ -105,7 +110,7 @@ void add_option_rows(const Graph& graph, const Operator& op, std::vector<Row>& r
     rows.push_back({"window", pair_text(pool->window.kernel)});
     add_window_rows(pool->window, rows);
   } else if (const auto clamp = op.kind == Kind::TosaClamp ? as_clamp(graph, &op) : std::nullopt) {
-    rows.push_back({"range", fmt::format("{:.5g} … {:.5g}", clamp->bounds.low, clamp->bounds.high)});
+    rows.push_back({"range", number_text(clamp->bounds.low) + " … " + number_text(clamp->bounds.high)});
   }
   for (const std::string_view name : {"axis", "perms"}) {
     if (const Attribute* option = op.attributes.find(name))

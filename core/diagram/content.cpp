@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "diagram/card_text.h"
+#include "ir/fused.h"
 
 namespace passlens::diagram {
 namespace {
@@ -175,7 +176,7 @@ class ContentBuilder {
     const Operator& shown = entry.after != nullptr ? after : before;
 
     Card card{.moved = entry.moved_to >= 0,
-              .category = info_of(shown.declared_kind()).category,
+              .category = info_of(leading_kind(shown)).category,
               .op = {before.id, after.id},
               .title = short_name(shown.title())};
     if (shown.file_index >= 0) card.tag = "#" + std::to_string(shown.file_index);

@@ -57,12 +57,18 @@ struct Row {
 
 /// Where a result leaves a card.
 struct Port {
+  /// Whether the label is drawn, and whether it then speaks for all ports of the card.
+  enum class Caption : std::uint8_t { None, Own, ForAll };
+
   Paired<TensorId> tensor{};
-  /// Shape and element type. It may be left empty in a crowd of ports.
+  /// Shape and element type.
   std::string label{};
   /// The label before, if it differs.
   std::string old_label{};
   Rect label_box{};
+  Caption caption = Caption::None;
+  /// A result that leaves only through a stub that it shares takes no room on the card.
+  bool idle = false;
 };
 
 enum class Role : std::uint8_t {
@@ -109,6 +115,8 @@ struct Edge {
   Change change = Change::Unchanged;
   Paired<TensorId> tensor{};
   Route route{};
+  /// How many of the first points lie on another edge of the same tensor, which draws that stretch for both.
+  int shared_points = 0;
 };
 
 /// Cards are in an order that agrees with the execution order.

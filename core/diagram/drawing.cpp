@@ -53,6 +53,10 @@ std::string diff_title(const Card& card) {
   return card.old_title.empty() ? card.title : card.old_title + " → " + card.title;
 }
 
+std::string caption_of(const Port& port, const std::string& label) {
+  return port.caption == Port::Caption::ForAll ? label + " each" : label;
+}
+
 Font title_font(const Card& card) {
   return card.role == Role::Stub ? Font::Small : Font::Title;
 }
@@ -78,8 +82,9 @@ Size card_size(const Card& card, const TextMetrics& metrics) {
 }
 
 Size label_size(const Port& port, const TextMetrics& metrics) {
-  if (port.label.empty()) return {};
-  return {std::ceil(std::max(metrics.width(port.label, Font::Small), metrics.width(port.old_label, Font::Small))),
+  if (port.caption == Port::Caption::None) return {};
+  return {std::ceil(std::max(metrics.width(caption_of(port, port.label), Font::Small),
+                             metrics.width(caption_of(port, port.old_label), Font::Small))),
           port.old_label.empty() ? kLabelHeight : 2 * kLabelHeight};
 }
 
@@ -90,7 +95,7 @@ Size frame_title_size(std::string_view title, const TextMetrics& metrics) {
 Rect extent_of(const Card& card) {
   Rect extent = card.box;
   for (const Port& port : card.ports) {
-    if (!port.label.empty()) extent = extent.united(port.label_box);
+    if (port.caption != Port::Caption::None) extent = extent.united(port.label_box);
   }
   return extent;
 }
@@ -164,7 +169,7 @@ Plate Artist::plate_of(const Card& card) const {
   Plate plate{.radius = kRadius,
               .body = theme_.card,
               .outline = {coloured ? mixed(colour, theme_.outline, 0.35) : theme_.outline}};
-  if (card.role == Role::Stub) plate.outline.colour = theme_.edge;
+  if (card.role == Role::Stub) plate.outline.colour = mixed(theme_.selection, theme_.background, 0.45);
   if (card.role == Role::Block) plate.outline = {theme_.edge, 2};
   if (shows_changes_ && card.change != Change::Unchanged) {
     const bool removed = card.change == Change::Removed;
@@ -206,7 +211,8 @@ void Artist::draw(Surface& surface, const Frame& frame) const {
 }
 
 void Artist::draw(Surface& surface, const Edge& edge) const {
-  if (shows(edge.change)) surface.arrow(edge.route, scene_.direction, stroke_of(edge));
+  if (shows(edge.change))
+    surface.arrow(std::span(edge.route).subspan(edge.shared_points), scene_.direction, stroke_of(edge));
 }
 
 void Artist::draw(Surface& surface, const Card& card) const {
@@ -226,7 +232,7 @@ void Artist::draw(Surface& surface, const Card& card) const {
 
 void Artist::draw_title(Surface& surface, const Card& card) const {
   const bool signed_title = shows_changes_ && card.change != Change::Unchanged;
-  TextStyle style{title_font(card), card.role == Role::Stub ? theme_.muted_text : ink_on(colour_of(card))};
+  TextStyle style{title_font(card), card.role == Role::Stub ? theme_.selection : ink_on(colour_of(card))};
   const double middle = card.rows.empty() ? card.box.centre().y : card.box.top + kHeadHeight / 2;
   Point anchor{card.box.left + kPadding, baseline(is_pill(card) ? middle : card.box.top + kHeadHeight / 2, style.font)};
   for (const std::string_view sign :
@@ -274,17 +280,18 @@ void Artist::draw_rows(Surface& surface, const Card& card) const {
 void Artist::draw_labels(Surface& surface, const Card& card) const {
   if (!shows(card.change)) return;
   for (const Port& port : card.ports) {
-    const Side absent = appearance_.view == View::Before ? Side::Before : Side::After;
-    if (appearance_.view != View::Diff && port.tensor.on(absent) == TensorId::None) continue;
+    if (port.caption == Port::Caption::None) continue;
+    const Side side = appearance_.view == View::Before ? Side::Before : Side::After;
+    if (appearance_.view != View::Diff && port.tensor.on(side) == TensorId::None) continue;
     Point anchor{port.label_box.left, baseline(port.label_box.top + kLabelHeight / 2, Font::Small)};
     if (port.old_label.empty() || appearance_.view != View::Diff) {
       const bool old = !port.old_label.empty() && appearance_.view == View::Before;
-      surface.text(anchor, old ? port.old_label : port.label, {Font::Small, theme_.muted_text});
+      surface.text(anchor, caption_of(port, old ? port.old_label : port.label), {Font::Small, theme_.muted_text});
       continue;
     }
-    surface.text(anchor, port.old_label, {Font::Small, theme_.removed, Align::Left, true});
+    surface.text(anchor, caption_of(port, port.old_label), {Font::Small, theme_.removed, Align::Left, true});
     anchor.y += kLabelHeight;
-    surface.text(anchor, port.label, {Font::Small, theme_.added});
+    surface.text(anchor, caption_of(port, port.label), {Font::Small, theme_.added});
   }
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <compare>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "diagram/scene.h"
@@ -46,7 +47,7 @@ class Surface {
   /// `anchor` is on the baseline.
   virtual void text(Point anchor, std::string_view text, const TextStyle& style) = 0;
   /// Ends in an arrowhead.
-  virtual void arrow(const Route& route, Direction direction, const Stroke& stroke) = 0;
+  virtual void arrow(std::span<const Point> route, Direction direction, const Stroke& stroke) = 0;
 };
 
 Size card_size(const Card& card, const TextMetrics& metrics);

@@ -13,21 +13,19 @@ namespace {
 constexpr double kMargin = 24;
 constexpr std::size_t kMostLabelledPorts = 8;
 
-/// Ports that all carry the same form share the last one's label. A crowd of different ones goes without.
-void thin_out_labels(Card& card) {
-  if (card.ports.size() < 2) return;
-  const Port& last = card.ports.back();
-  const bool alike = std::ranges::all_of(
-      card.ports, [&](const Port& port) { return port.label == last.label && port.old_label == last.old_label; });
-  if (!alike && card.ports.size() <= kMostLabelledPorts) return;
+/// Which ports show their label. If all carry the same form, the last speaks for them; a crowd of different ones goes
+/// without.
+void choose_labels(Card& card) {
+  std::vector<Port*> open;
   for (Port& port : card.ports) {
-    if (alike && &port == &last) {
-      port.label += " each";
-      if (!port.old_label.empty()) port.old_label += " each";
-    } else {
-      port.label.clear();
-      port.old_label.clear();
-    }
+    if (!port.idle) open.push_back(&port);
+  }
+  const bool alike = card.ports.size() > 1 && std::ranges::all_of(card.ports, [&](const Port& port) {
+                       return port.label == open.back()->label && port.old_label == open.back()->old_label;
+                     });
+  for (Port* port : open) {
+    if (port->label.empty() || (alike ? port != open.back() : open.size() > kMostLabelledPorts)) continue;
+    port->caption = alike ? Port::Caption::ForAll : Port::Caption::Own;
   }
 }
 
@@ -52,10 +50,10 @@ void place_cards(Scene& scene, const TextMetrics& metrics, const Progress& progr
   boxes.reserve(scene.cards.size());
   for (Card& card : scene.cards) {
     progress.poll();
-    thin_out_labels(card);
+    choose_labels(card);
     Box box{.size = card_size(card, metrics), .rank = ranks[boxes.size()]};
     box.minor = card.role == Role::Stub || card.role == Role::Input || card.role == Role::Output;
-    for (const Port& port : card.ports) box.labels.push_back(label_size(port, metrics));
+    for (const Port& port : card.ports) box.outputs.push_back({label_size(port, metrics), port.idle});
     boxes.push_back(std::move(box));
   }
   Layout layout = lay_out(boxes, links_of(scene), {scene.direction, private_folder() / "passlens-layout", progress});
@@ -65,11 +63,13 @@ void place_cards(Scene& scene, const TextMetrics& metrics, const Progress& progr
     Card& card = scene.cards[index];
     card.box = layout.boxes[index];
     for (std::size_t port = 0; port < card.ports.size(); ++port) {
-      card.ports[port].label_box = Rect::at(*corner++, boxes[index].labels[port]);
+      card.ports[port].label_box = Rect::at(*corner++, boxes[index].outputs[port].label);
     }
   }
-  for (std::size_t edge = 0; edge < scene.edges.size(); ++edge)
+  for (std::size_t edge = 0; edge < scene.edges.size(); ++edge) {
     scene.edges[edge].route = std::move(layout.routes[edge]);
+    scene.edges[edge].shared_points = layout.shared_points[edge];
+  }
   scene.statistics = layout.statistics;
 }
 

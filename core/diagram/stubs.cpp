@@ -88,6 +88,8 @@ void add_stubs(Scene& scene, const std::vector<bool>& far, std::vector<int>& ran
   scene.edges = std::move(near);
   StubMaker(scene, ranks, End::Producer).run();
   StubMaker(scene, ranks, End::Consumer).run();
+  for (const Edge& edge : scene.far_edges) scene.cards[edge.from].ports[edge.from_port].idle = true;
+  for (const Edge& edge : scene.edges) scene.cards[edge.from].ports[edge.from_port].idle = false;
   // An edge that leads back to the first rank has its stub above that.
   if (std::ranges::min(ranks) < 0) {
     for (int& rank : ranks) ++rank;

@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -61,7 +62,7 @@ class SvgSurface : public Surface {
     write(">", Escaped{text}, "</text>");
   }
 
-  void arrow(const Route& route, Direction direction, const Stroke& stroke) override {
+  void arrow(std::span<const Point> route, Direction direction, const Stroke& stroke) override {
     write("<path fill=\"none\"", stroke, " d=\"M", route.front());
     for (std::size_t point = 1; point + 1 < route.size(); ++point) {
       const Curve curve = curve_between(route[point - 1], route[point], direction);

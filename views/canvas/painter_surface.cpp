@@ -153,7 +153,8 @@ void PainterSurface::paint_straight(QPointF from, QPointF to, const QPen& pen) {
   }
 }
 
-void PainterSurface::arrow(const diagram::Route& route, diagram::Direction direction, const diagram::Stroke& stroke) {
+void PainterSurface::arrow(std::span<const diagram::Point> route, diagram::Direction direction,
+                           const diagram::Stroke& stroke) {
   QPen pen = pen_for(stroke);
   QColor colour = pen.color();
   // A line cannot be thinner than a pixel, so it gets fainter.

@@ -51,7 +51,8 @@ class PainterSurface : public diagram::Surface {
 
   void plate(const diagram::Rect& box, const diagram::Plate& plate) override;
   void text(diagram::Point anchor, std::string_view text, const diagram::TextStyle& style) override;
-  void arrow(const diagram::Route& route, diagram::Direction direction, const diagram::Stroke& stroke) override;
+  void arrow(std::span<const diagram::Point> route, diagram::Direction direction,
+             const diagram::Stroke& stroke) override;
 
  private:
   double thickness(double width) const;

@@ -65,7 +65,8 @@ Hit Picker::on_card(Point point) const {
       return {.card = index, .tensor = row != nullptr ? row->tensor : card.tensor};
     }
     for (const diagram::Port& port : card.ports) {
-      if (!port.label.empty() && port.label_box.contains(point)) return {.tensor = port.tensor};
+      if (port.caption != diagram::Port::Caption::None && port.label_box.contains(point))
+        return {.tensor = port.tensor};
     }
   }
   return {};

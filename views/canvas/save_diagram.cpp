@@ -1,4 +1,5 @@
 #include <QGuiApplication>
+#include <QLoggingCategory>
 #include <array>
 #include <optional>
 #include <string>
@@ -18,6 +19,8 @@ void passlens_save_diagram(const passlens::app::DiagramRequest& request) {
   if (QCoreApplication::instance() == nullptr) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
     qunsetenv("QT_QPA_PLATFORMTHEME");
+    // Qt remarks on the desktop's set-up, which has no bearing on a file.
+    QLoggingCategory::setFilterRules(QStringLiteral("*.warning=false"));
     application.emplace(count, arguments.data());
   }
 

@@ -27,7 +27,7 @@ void paint_edges(QPainter& painter, PainterSurface& surface, const Picture& pict
       stroke.colour = appearance.theme.selection;
     }
     painter.setOpacity(marks.dims(flags) ? kDimmed : 1);
-    surface.arrow(edge.route, scene.direction, stroke);
+    surface.arrow(std::span(edge.route).subspan(flags == 0 ? edge.shared_points : 0), scene.direction, stroke);
   }
 }
 

@@ -99,7 +99,7 @@ void sketch_edges(Sketcher& sketcher, const Picture& picture, const diagram::Art
     const Marks::Flags flags = picture.marks.of_edge(index);
     Colour colour = picture.marks.dims(flags) ? dimmed : plain;
     if ((flags & Marks::kSelected) != 0) colour = theme.selection;
-    for (std::size_t point = 1; point < edge.route.size(); ++point)
+    for (std::size_t point = flags == 0 ? edge.shared_points + 1 : 1; point < edge.route.size(); ++point)
       sketcher.line(edge.route[point - 1], edge.route[point], colour);
   }
 }

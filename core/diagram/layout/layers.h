@@ -63,6 +63,7 @@ std::vector<Piece> cut_into_pieces(const Layers& layers);
 /// Orders every rank for few crossings, without Graphviz.
 void order_plainly(Layers& layers, std::span<const Piece> pieces);
 
+/// Weighted by how much each crossing hinders reading.
 long long count_crossings(const Layers& layers, Piece piece);
 
 /// Has Graphviz arrange the inside of each piece between its seams. A piece that fails keeps its plain order.

@@ -20,7 +20,7 @@ constexpr double kLabelDrop = 3;
 /// The straight run into a box, which holds the arrowhead.
 constexpr double kApproach = 7;
 constexpr double kLeastGap = 6;
-constexpr double kLargestGap = 900;
+constexpr double kLargestGap = 300;
 
 double port_spacing(std::size_t ports) {
   return std::min(kPortSpacing, kWidestRowOfPorts / static_cast<double>(ports));
@@ -51,7 +51,10 @@ class LayoutBuilder {
     options_.progress.poll();
     for (int box = 0; box < box_count(); ++box) place_box(box, layout);
     layout.routes.reserve(links_.size());
-    for (std::size_t link = 0; link < links_.size(); ++link) layout.routes.push_back(route(link));
+    for (std::size_t link = 0; link < links_.size(); ++link) {
+      layout.routes.push_back(route(link));
+      layout.shared_points.push_back(shared_points(link, layout.routes.back()));
+    }
     return layout;
   }
 
@@ -70,12 +73,14 @@ class LayoutBuilder {
       double span = 0;
       double step = 0;
       double overhang = 0;
-      for (const Size& label : box.labels) {
-        const Size room = turned(label);
-        span += step;
+      const auto open = static_cast<std::size_t>(std::ranges::count(box.outputs, false, &Output::idle));
+      for (const Output& output : box.outputs) {
+        const Size room = turned(output.label);
+        if (!output.idle) span += step;
         port_offsets_.push_back(span);
+        if (output.idle) continue;
         overhang = room.width > 0 ? kLabelIndent + room.width : 0;
-        step = room.width > 0 ? 2 * std::ceil(overhang / 2) + kLabelIndent : port_spacing(box.labels.size());
+        step = room.width > 0 ? 2 * std::ceil(overhang / 2) + kLabelIndent : port_spacing(open);
         if (room.width > 0) cell.strip = std::max(cell.strip, room.height + 2 * kLabelDrop);
       }
       for (double& offset : std::span(port_offsets_).subspan(cell.first_port)) offset -= span / 2;
@@ -101,11 +106,21 @@ class LayoutBuilder {
     std::iota(by_bundle.begin(), by_bundle.end(), 0);
     std::ranges::stable_sort(by_bundle, {}, bundle_of);
     last_segments_.resize(links_.size());
+    carries_trunk_.resize(links_.size());
+    int carrier = 0;
     std::vector<int> trunk;
     for (std::size_t next = 0; next < by_bundle.size(); ++next) {
       const Link& link = links_[by_bundle[next]];
-      if (next == 0 || bundle_of(by_bundle[next]) != bundle_of(by_bundle[next - 1])) trunk = {link.from};
+      if (next == 0 || bundle_of(by_bundle[next]) != bundle_of(by_bundle[next - 1])) {
+        trunk = {link.from};
+        carrier = by_bundle[next];
+      }
       const int span = boxes_[link.to].rank - boxes_[link.from].rank;
+      if (std::ssize(trunk) <= span) {
+        carries_trunk_[carrier] = false;
+        carrier = by_bundle[next];
+        carries_trunk_[carrier] = true;
+      }
       while (std::ssize(trunk) < span) {
         const int lane = static_cast<int>(layers_.slots.size());
         layers_.slots.push_back({.rank = layers_.slots[trunk.back()].rank + 1});
@@ -159,7 +174,11 @@ class LayoutBuilder {
       if (starts_port(index)) wanted.push_back(source);
     }
     if (wanted.size() == 1) return;
-    const double spacing = port_spacing(above.size());
+    const bool crossed = !std::ranges::is_sorted(wanted);
+    // Operands that have to cross get more room, or their arrowheads would make a knot.
+    const double spacing = std::max(
+        port_spacing(above.size()),
+        crossed ? std::min(2 * kPortSpacing, std::floor(2 * reach / static_cast<double>(wanted.size() - 1))) : 0);
     const std::vector<double> offsets = spread(wanted, std::vector(wanted.size(), spacing));
     int port = -1;
     for (std::size_t index = 0; index < above.size(); ++index) {
@@ -194,7 +213,7 @@ class LayoutBuilder {
     const double x = layers_.slots[box].x;
     const double top = tops_[boxes_[box].rank];
     layout.boxes.push_back(Rect::at(turned(Point{x - cell.size.width / 2, top}), turned(cell.size)));
-    for (const double offset : std::span(port_offsets_).subspan(cell.first_port, boxes_[box].labels.size())) {
+    for (const double offset : std::span(port_offsets_).subspan(cell.first_port, boxes_[box].outputs.size())) {
       layout.labels.push_back(
           turned(Point{std::round(x + offset) + kLabelIndent, top + cell.size.height + kLabelDrop}));
     }
@@ -222,6 +241,13 @@ class LayoutBuilder {
     return points;
   }
 
+  int shared_points(std::size_t link, const Route& route) const {
+    if (carries_trunk_[link]) return 0;
+    const double branching = bottoms_[boxes_[links_[link].to].rank - 1];
+    return static_cast<int>(std::ranges::count_if(route, [&](Point point) { return turned(point).y <= branching; })) -
+           1;
+  }
+
   const std::vector<Box>& boxes_;
   const std::vector<Link>& links_;
   const LayoutOptions& options_;
@@ -230,6 +256,8 @@ class LayoutBuilder {
   std::vector<double> port_offsets_;
   /// For each link, the segment by which it enters its consumer.
   std::vector<int> last_segments_;
+  /// For each link, whether it is the longest of its bundle.
+  std::vector<bool> carries_trunk_;
   /// For each segment, the x at which it reaches its lower slot.
   std::vector<double> entries_;
   std::vector<double> tops_;

@@ -10,11 +10,17 @@
 // each rank that it passes and bends only in the gaps between ranks, so it cannot cross a box or a label.
 namespace passlens::diagram {
 
+struct Output {
+  /// The room that its label needs, if it has one.
+  Size label{};
+  /// No link leaves it, and it takes no room.
+  bool idle = false;
+};
+
 struct Box {
   Size size;
   int rank = 0;
-  /// One entry for each output port: the room that its label needs, or nothing.
-  std::vector<Size> labels;
+  std::vector<Output> outputs{};
   /// A minor box stands aside, so that the main path stays straight.
   bool minor = false;
 };
@@ -50,9 +56,11 @@ struct LayoutStatistics {
 struct Layout {
   /// A box may come out larger than it asked, to make room for its ports.
   std::vector<Rect> boxes;
-  /// The corner of each entry of `Box::labels`, box after box.
+  /// The corner of each output's label, box after box.
   std::vector<Point> labels;
   std::vector<Route> routes;
+  /// For each route, how many of its first points lie on a longer route of the same bundle.
+  std::vector<int> shared_points;
   LayoutStatistics statistics;
 };
 

@@ -21,23 +21,43 @@ double lower_place(const Layers& layers, const Segment& segment) {
   return place(layers.slots[segment.lower], segment.lower_port);
 }
 
-/// Sorts the values, and counts the pairs that were out of order.
-long long sort_counting_inversions(std::vector<double>& values) {
-  long long inversions = 0;
-  const auto count = std::ssize(values);
-  std::vector<double> merged(values.size());
-  for (std::ptrdiff_t run = 1; run < count; run *= 2, values.swap(merged)) {
+/// Where a segment reaches the lower rank, and how much it minds being crossed.
+struct Arrival {
+  double place;
+  long long weight;
+  auto operator<=>(const Arrival&) const = default;
+};
+
+/// A short branch off a lane that goes on may cross its neighbours; that reads better than lanes changing sides.
+long long weight_of(const Layers& layers, const Segment& segment) {
+  constexpr long long kMainWeight = 8;
+  const bool branch = layers.slots[segment.upper].kind == Slot::Kind::Lane &&
+                      layers.slots[segment.lower].kind != Slot::Kind::Lane && layers.below[segment.upper].size() > 1;
+  return branch ? 1 : kMainWeight;
+}
+
+/// Sorts the arrivals, and sums the products of weights over the pairs that were out of order.
+long long sort_weighing_inversions(std::vector<Arrival>& arrivals) {
+  long long total = 0;
+  const auto count = std::ssize(arrivals);
+  std::vector<Arrival> merged(arrivals.size());
+  for (std::ptrdiff_t run = 1; run < count; run *= 2, arrivals.swap(merged)) {
     for (std::ptrdiff_t start = 0; start < count; start += 2 * run) {
       const auto middle = std::min(start + run, count);
       const auto end = std::min(middle + run, count);
+      long long overtaken = 0;
       for (auto left = start, right = middle, out = start; out < end; ++out) {
-        const bool take_left = right == end || (left < middle && values[left] <= values[right]);
-        if (!take_left) inversions += middle - left;
-        merged[out] = values[take_left ? left++ : right++];
+        const bool take_left = right == end || (left < middle && arrivals[left].place <= arrivals[right].place);
+        merged[out] = arrivals[take_left ? left++ : right++];
+        if (take_left) {
+          total += overtaken * merged[out].weight;
+        } else {
+          overtaken += merged[out].weight;
+        }
       }
     }
   }
-  return inversions;
+  return total;
 }
 
 /// Walks up from each result through its operands in order, which is free of crossings on nested blocks.
@@ -112,19 +132,20 @@ void sweep_piece(Layers& layers, Piece piece) {
 
 long long count_crossings(const Layers& layers, Piece piece) {
   long long crossings = 0;
-  std::vector<std::pair<double, double>> ends;
-  std::vector<double> lower_ends;
+  std::vector<std::pair<double, Arrival>> segments;
+  std::vector<Arrival> arrivals;
   for (int rank = piece.first; rank < piece.last; ++rank) {
-    ends.clear();
+    segments.clear();
     for (const int slot : layers.ranks[rank]) {
       for (const int index : layers.below[slot]) {
-        ends.emplace_back(upper_place(layers, layers.segments[index]), lower_place(layers, layers.segments[index]));
+        const Segment& segment = layers.segments[index];
+        segments.push_back({upper_place(layers, segment), {lower_place(layers, segment), weight_of(layers, segment)}});
       }
     }
-    std::ranges::sort(ends);
-    lower_ends.clear();
-    for (const auto& end : ends) lower_ends.push_back(end.second);
-    if (!std::ranges::is_sorted(lower_ends)) crossings += sort_counting_inversions(lower_ends);
+    std::ranges::sort(segments);
+    arrivals.clear();
+    for (const auto& segment : segments) arrivals.push_back(segment.second);
+    if (!std::ranges::is_sorted(arrivals, {}, &Arrival::place)) crossings += sort_weighing_inversions(arrivals);
   }
   return crossings;
 }
