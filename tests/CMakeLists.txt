@@ -18,7 +18,7 @@ function(passlens_tests name main)
 endfunction()
 
 passlens_tests(core_tests support/core_main.cpp base ir formats eval memory npu rewrite passes diff cut samples commands)
-add_dependencies(core_tests passlens)
+add_dependencies(core_tests passlens example-plugin)
 
 passlens_tests(gui_tests support/gui_main.cpp diagram views window)
 target_link_libraries(gui_tests PRIVATE passlens-gui)

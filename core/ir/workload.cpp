@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "ir/fused.h"
 #include "ir/values.h"
 #include "ir/views/layers.h"
 
@@ -43,6 +44,7 @@ void add_workload(Workload& total, const Graph& graph, const Operator& op, SeenB
 }  // namespace
 
 std::int64_t macs_of(const Graph& graph, const Operator& op) {
+  if (const Model* body = body_of(op)) return workload_of(*body).macs;
   const Category category = info_of(op.kind).category;
   if (op.input() == TensorId::None || op.output() == TensorId::None) return 0;
   if (category == Category::Recurrent) return recurrent_macs(graph, op);

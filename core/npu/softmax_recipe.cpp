@@ -75,7 +75,7 @@ void add_wide_steps(Steps& add, double input_step) {
   constexpr DataType kType = DataType::Int16;
   // The exponential table spans [-10, 0] in 65535 steps.
   int exponent = 0;
-  const double mantissa = std::frexp(std::isfinite(input_step) ? input_step * 65535 / 10 : 1, &exponent);
+  const double mantissa = std::frexp(std::isfinite(input_step) ? input_step / (10.0 / 65535) : 1, &exponent);
   const auto multiplier = static_cast<std::int32_t>(std::min(std::round(std::ldexp(mantissa, 31)), 0x1p31 - 1));
 
   const int largest = add({"max", Kind::NpuReduceMax, kInput, kAbsent, 0, 0, Table::None, kType});

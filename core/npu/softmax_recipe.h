@@ -23,7 +23,7 @@ struct SoftmaxStep {
   int right = kAbsent;
   /// The value of the kConstant operand, a scalar.
   std::int32_t constant = 0;
-  /// The result is divided by 2 to this power, rounding half up.
+  /// The result is divided by 2 to this power, rounding as TFLite's fixed-point product does.
   int shift = 0;
   /// Then it is looked up in this table.
   Table table = Table::None;

@@ -139,6 +139,7 @@ Pipeline ethos_u() {
               "fixup-fully-connected-input",
               "fixup-pack-input",
               "fixup-conv2d-backprop",
+              "convert-softmax",
               "remove-constant-transposes",
               "decompose-elementwise",
               "decompose-padding",

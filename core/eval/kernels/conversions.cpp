@@ -119,6 +119,7 @@ const Kernels kKernels{
     {Kind::FakeQuant, fake_quantize}, {Kind::Cast, cast},
     {Kind::TosaCast, cast},           {Kind::TosaRescale, rescale},
     {Kind::Bitcast, bitcast},         {Kind::TosaTable, tosa_table},
+    {Kind::LookUp, tosa_table},
 };
 
 }  // namespace

@@ -57,7 +57,8 @@ Operator fused(const Rewriter& rewriter, const Operator& producer, const Operato
 
 bool can_be_enclosed(const Graph& graph, const Operator& op) {
   const auto is_plain = [&](TensorId id) {
-    return id == TensorId::None || (graph[id].shape.is_static() && !graph[id].quantization.blocks);
+    return id == TensorId::None ||
+           (graph[id].shape.is_static() && !graph[id].quantization.blocks && !graph[id].sparsity);
   };
   return is_pure(graph, op) && op.intermediates.empty() && std::all_of(op.inputs.begin(), op.inputs.end(), is_plain) &&
          std::all_of(op.outputs.begin(), op.outputs.end(), is_plain);
@@ -103,7 +104,7 @@ bool fuse_into_producer(Rewriter& rewriter, const Operator& op) {
   if (!rewriter.require(producer && runs_on_npu(rewriter, *producer), op, "no NPU operator writes its input") ||
       !rewriter.require_private(op.input(), op) ||
       !rewriter.require(can_be_enclosed(graph, *producer) && can_be_enclosed(graph, op), op,
-                        "state, block scales or a dynamic shape is involved") ||
+                        "state, packed weights or a dynamic shape is involved") ||
       !rewriter.require(fused_count(*producer) < kMostFused, op, "its producer holds too many operators already")) {
     return false;
   }

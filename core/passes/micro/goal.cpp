@@ -65,7 +65,13 @@ std::int64_t file_bytes_of(const Model& model) {
 }
 
 bool is_on_main_tflite_graph(const Rewriter& rewriter) {
-  return rewriter.format() == Format::Tflite && rewriter.subgraph() == 0 && rewriter.graph().operator_count() > 0;
+  if (rewriter.format() != Format::Tflite || rewriter.subgraph() != 0) return false;
+  // Once lowered for another back end, it is no longer a model that TFLite Micro could load.
+  const auto is_lowered = [](const Operator* op) {
+    return family_of(op->kind) == Family::Lowered || op->attributes.find("explicit_padding") ||
+           op->attributes.flag("counts_padding");
+  };
+  return rewriter.graph().operator_count() > 0 && std::ranges::none_of(rewriter.graph().operators(), is_lowered);
 }
 
 }  // namespace passlens::passes
