@@ -20,7 +20,7 @@ constexpr TypeSet kNumbers = kSigned | kInt32;
 constexpr TypeSet kComparable = kBasic | kInt32 | kInt64;
 constexpr TypeSet kAny = ~TypeSet{0};
 
-// tests/conformance/micro_kernels.py holds these rows against the runtime.
+// tests/conformance/test_micro_kernels.py holds these rows against the runtime.
 const std::vector<Kernel> kBuiltins = {
     {Kind::Abs, "Abs", kSigned, {}, {28}},
     {Kind::Add, "Add", kNumbers, {8}, {60}},

@@ -104,12 +104,7 @@ class Tail {
           add_bytes(graph[op.input(1)].bytes());
         }
       }
-      // A kernel that is being prepared looks at its operands in full. Those with long lists take one at a time.
-      std::int64_t operands = op.output() == TensorId::None ? 0 : full_tensor_bytes(graph[op.output()]);
-      for (std::size_t index = 0; index < (has_trait(kernel.kind, kMovesData) ? 2 : op.inputs.size()); ++index) {
-        if (op.input(index) != TensorId::None) operands += full_tensor_bytes(graph[op.input(index)]);
-      }
-      preparing_ = std::max(preparing_, bytes_ + operands);
+      preparing_ = std::max(preparing_, bytes_ + preparation_bytes(graph, op));
     });
   }
 
@@ -126,6 +121,18 @@ class Tail {
     if (quantization.scales.empty() || quantization.zero_points.empty()) return size_of(kFullTensor);
     const std::int64_t zero_points = 4 * (1 + std::ssize(quantization.scales));
     return size_of(kFullTensor) + size_of(kAffineQuantization) + aligned(zero_points, pointer_);
+  }
+
+  /// A kernel that is being prepared unpacks its operands in full, and some do so twice.
+  std::int64_t preparation_bytes(const Graph& graph, const Operator& op) const {
+    std::int64_t bytes = 0;
+    for (const TensorIds* operands : {&op.inputs, &op.outputs}) {
+      for (const TensorId id : *operands) bytes += id == TensorId::None ? 0 : full_tensor_bytes(graph[id]);
+    }
+    const Category category = info_of(op.kind).category;
+    const bool twice =
+        category == Category::Convolution || category == Category::Reduction || op.kind == Kind::Concatenation;
+    return twice ? 2 * bytes : bytes;
   }
 
   void add_ports(const TensorIds& ports) {

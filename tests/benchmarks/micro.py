@@ -5,7 +5,6 @@ Every size is the runtime's own. Each result runs in exactly the arena that `est
 
 import argparse
 import json
-import os
 import statistics
 import subprocess
 import sys
@@ -16,9 +15,8 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / "tests" / "conformance"))
-from micro_runtime import run_on_micro  # noqa: E402
+from micro_runtime import PASSLENS, run_on_micro  # noqa: E402
 
-PASSLENS = os.environ.get("PASSLENS", str(ROOT / "build" / "passlens"))
 COLUMNS = ("Model", "Head, KiB", "Arena, KiB", "Times smaller", "MACs", "File", "Operators", "Outputs", "Seconds")
 
 

@@ -7,10 +7,12 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from tflite_micro.python.tflite_micro import runtime
 
+PASSLENS = os.environ.get("PASSLENS", str(Path(__file__).resolve().parents[2] / "build" / "passlens"))
 AMPLE_BYTES = 256 << 20
 
 
