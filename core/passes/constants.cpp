@@ -20,7 +20,10 @@ std::int64_t SizeGuard::freed_by(TensorId constant, const Operator& reader) {
 bool SizeGuard::require_room(const Operator& root, std::int64_t added, std::int64_t freed) {
   // The least that an operator's own record takes in a file.
   constexpr std::int64_t kOperatorBytes = 64;
-  if (added <= freed + kOperatorBytes || rewriter_.context().allow_growth) return true;
+  // Beside an NPU, an operator that stays also costs a hand-over to the CPU.
+  constexpr std::int64_t kHandOverBytes = 4096;
+  const std::int64_t worth = rewriter_.context().runtime == Runtime::EthosU ? kHandOverBytes : kOperatorBytes;
+  if (added <= freed + worth || rewriter_.context().allow_growth) return true;
   rewriter_.decline(root, fmt::format("the file would grow by {}, as its constants are shared, packed or smaller than "
                                       "the result (--allow growth)",
                                       short_bytes(added - freed)));

@@ -153,6 +153,8 @@ Pipeline ethos_u() {
               "split-large-resize",
               "remove-dead-channels",
               "settle",
+              "batch-shared-layers",
+              "convert-depthwise-to-conv",
               "split-large-pool",
               "convert-scaling-to-depthwise",
               "convert-channel-pad-to-convolution",

@@ -80,7 +80,8 @@ Build resize(Kind kind, int size) {
 Build scaled(Kind kind, const Shape& factors) {
   return [=](GraphBuilder& b) {
     Tensor constant = b.graph()[test::add_random(b, factors, kInt8)];
-    constant.quantization = Quantization::uniform(1.0F / 128, 0);
+    // Vela has a quick way with slopes below 1, so these reach 2.
+    constant.quantization = Quantization::uniform(1.0F / 64, 0);
     return b.emit(Operator{.kind = kind, .inputs = {image(b, {1, 32, 32, 16}), b.add(constant)}});
   };
 }
@@ -93,6 +94,25 @@ Build padded(Margin rows) {
                                  .margins = {{}, rows, {}, {0, 16}},
                                  .fill = 3})},
         16);
+  };
+}
+
+Build unrolled(bool shares_weights) {
+  return [=](GraphBuilder& b) {
+    const TensorId sequence = image(b, {6, 1, 32});
+    TensorIds steps(6);
+    for (TensorId& step : steps) step = b.add_like(sequence, {1, 32}, "/step");
+    b.add(Operator{
+        .kind = Kind::Unpack, .inputs = {sequence}, .outputs = steps, .attributes = {{"num", 6}, {"axis", 0}}});
+    TensorId sum = test::add_layer(b, {.form = Convolution::Form::Dense, .input = steps[0]}, 64);
+    Convolution shared = as_convolution(b.graph(), b.graph().producer(sum)).value();
+    shared.output = TensorId::None;
+    for (int step = 1; step < 6; ++step) {
+      shared.input = steps[step];
+      sum = b.emit(Arithmetic{Arithmetic::Form::Maximum, sum,
+                              shares_weights ? b.emit(shared, sum) : test::add_layer(b, shared, 64)});
+    }
+    return sum;
   };
 }
 
@@ -121,6 +141,7 @@ class EthosUTest : public QObject {
         pool(Pool::Form::Average, {.kernel = {5, 5}, .stride = {4, 4}, .mode = kSame}));
     row("split-large-pool", pool(Pool::Form::Max, {.kernel = {13, 13}, .mode = kSame}),
         pool(Pool::Form::Average, {.kernel = {13, 13}, .mode = kSame}));
+    row("batch-shared-layers", unrolled(true), unrolled(false));
     row("split-large-resize", resize(Kind::ResizeNearestNeighbor, 48), resize(Kind::ResizeBilinear, 48));
     row("convert-scaling-to-depthwise", scaled(Kind::Mul, {16}), scaled(Kind::Mul, {32, 1}));
     row("convert-channel-pad-to-convolution", padded({}), padded({1, 1}));

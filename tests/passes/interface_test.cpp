@@ -119,6 +119,23 @@ class InterfaceTest : public QObject {
     }
   }
 
+  void aShapeGivenAsAnInputIsFixed() {
+    GraphBuilder builder;
+    const TensorId y = test::add_layer(builder,
+                                       {.form = Convolution::Form::Transposed,
+                                        .input = test::add_signal(builder, {1, 2, 3, 2}),
+                                        .window = {.kernel = {2, 2}, .stride = {2, 2}}},
+                                       2);
+    const Model fixed = builder.finish({y});
+    Operator open = *builder.graph().producer(y);
+    open.inputs[0] = builder.add_input("shape", {4}, DataType::Int32);
+    auto graph = std::make_shared<Graph>(builder.graph());
+    graph->put(std::make_shared<const Operator>(open));
+    const Model model{.graphs = {graph}};
+    QVERIFY(test::run(model, "freeze-shapes", {.runtime = Runtime::EthosU}).last().rewrites.empty());
+    QVERIFY(test::same_outputs(fixed, *test::run(model, "freeze-shapes", kAllowed).last().model));
+  }
+
   void explicitStateGivesTheSameStream() {
     const Model model = streaming({0.25F, -0.5F});
     const Export exported = prepare_export(test::run(model, "make-state-explicit", kAllowed), 1);

@@ -121,14 +121,20 @@ Array<T> integer_sums(const Call& call) {
   return sums;
 }
 
+/// Alone among the layers, LiteRT rescales FULLY_CONNECTED in floating point, and so rounds once. It has no result for
+/// a BATCH_MATMUL with a scale for each channel, so that gets the same, nearest, value.
+bool rounds_once(const Call& call) {
+  return call.kind() == Kind::FullyConnected ||
+         (call.kind() == Kind::BatchMatMul && call.input(1).quantization.is_per_channel());
+}
+
 /// What one unit of each channel's sum is, in units of the output.
 std::vector<double> channel_factors(const Call& call) {
   const Tensor& input = call.input(data_slot(call.kind()));
   const Quantization& weights = call.input(1).quantization;
   const double output_scale = scaling_of(call.output()).scale;
   // For these, LiteRT multiplies the two scales in single precision.
-  const bool is_single =
-      (input.type == DataType::UInt8 && call.kind() != Kind::FullyConnected) || is_matrix_product(call.kind());
+  const bool is_single = (input.type == DataType::UInt8 || is_matrix_product(call.kind())) && !rounds_once(call);
   std::vector<double> factors(call.output().shape[-1]);
   for (std::size_t channel = 0; channel < factors.size(); ++channel) {
     const double product = double{input.quantization.scale()} * weights.scale(channel);
@@ -189,8 +195,7 @@ void run_quantized(Call& call) {
   const bool is_16_bit = bits_of(call.input(data_slot(call.kind())).type) > 8;
   const bool has_narrow_bias = bias_of(call) != nullptr ? bias_of(call)->type == DataType::Int32
                                                         : call.options().symbol("quantized_bias_type") == "INT32";
-  if (call.kind() == Kind::FullyConnected) {
-    // Alone among the layers, LiteRT rescales this one in floating point, and so rounds once.
+  if (rounds_once(call)) {
     const auto once = [factors = channel_factors(call)](double sum, std::size_t channel) {
       return rounded(sum * factors[channel]);
     };

@@ -155,6 +155,7 @@ Operator operator_for(Builder& builder, const Convolution& view, const Operator*
     op.inputs = {builder.add_indices(transposed_output_sizes(graph, view), "output_shape"), view.weights, view.input};
     if (view.bias != TensorId::None) op.inputs.push_back(view.bias);
     if (same_kind) keep_equal_constants(graph, op, *base, std::array<std::size_t, 1>{0});
+    if (same_kind && !graph[base->input()].is_constant()) op.inputs[0] = base->input();
   } else if (view.form != Convolution::Form::Dense) {
     op.attributes.set({"dilation_w_factor", view.window.dilation[1]});
     op.attributes.set({"dilation_h_factor", view.window.dilation[0]});

@@ -72,7 +72,8 @@ void visit(Rewriter& rewriter, const Operator& op) {
   const auto layer = op.kind == Kind::TransposeConv ? as_convolution(graph, &op) : std::nullopt;
   if (!layer || !is_feature_map(graph[layer->input]) || !is_feature_map(graph[layer->output])) return;
   const bool has_bias = layer->bias != TensorId::None;
-  if (!rewriter.require(graph[layer->weights].is_constant() && (!has_bias || graph[layer->bias].is_constant()), op,
+  if (!rewriter.require(graph[op.input()].is_constant(), op, "its output shape is given at run time") ||
+      !rewriter.require(graph[layer->weights].is_constant() && (!has_bias || graph[layer->bias].is_constant()), op,
                         "its weights are computed") ||
       !rewriter.require(std::ranges::max(layer->window.stride) <= kLargestStride, op,
                         "its stride would need too many convolutions")) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/text.h"
 #include "eval/evaluator.h"
 #include "ir/shape_inference.h"
 #include "ir/values.h"
@@ -67,10 +68,10 @@ bool has_open_batch(const Shape& shape) {
   return shape.rank() > 0 && shape.is_dynamic(0) && shape[0] > 0;
 }
 
-void freeze_shapes(Rewriter& rewriter) {
+void freeze_batch(Rewriter& rewriter) {
   const Graph& graph = rewriter.graph();
   const auto open = std::ranges::find_if(graph.inputs, [&](TensorId id) { return has_open_batch(graph[id].shape); });
-  if (!is_entry_point(rewriter) || open == graph.inputs.end()) return;
+  if (open == graph.inputs.end()) return;
   const int batch = graph[*open].shape[0];
   const Claim claim{.exactness = rewriter.context().runtime == Runtime::Any ? Exactness::Interface : Exactness::Exact,
                     .gain = fmt::format("it would fix the batch at {}", batch)};
@@ -86,8 +87,40 @@ void freeze_shapes(Rewriter& rewriter) {
   });
 }
 
-const Registration kPass({"freeze-shapes", "Fix a dynamic batch at its stored size", freeze_shapes,
-                          Exactness::Interface});
+bool gives_same_shape(const Graph& graph, const Operator& a, const Operator& b) {
+  return b.kind == Kind::TransposeConv && graph[b.output()].shape.is_static() &&
+         graph[a.output()].shape == graph[b.output()].shape;
+}
+
+/// An input that only tells a transposed convolution the shape that the file has stored anyway.
+void freeze_shape_input(Rewriter& rewriter, TensorId id) {
+  const Graph& graph = rewriter.graph();
+  const Operator* reader = common_reader(rewriter, id, gives_same_shape);
+  if (reader == nullptr) return;
+  const Shape& shape = graph[reader->output()].shape;
+  rewriter.rewrite(*reader,
+                   {.exactness = Exactness::Interface, .gain = "it would fix the output shape at " + shape.text()},
+                   [&](Edit& edit) {
+                     Tensor constant = graph[id];
+                     constant.data = make_ints(shape.sizes(), constant.type).data;
+                     edit.tell_user(fmt::format("Input '{}' is gone: the shape that it gave is fixed at {}.",
+                                                printable(constant.name), shape.text()));
+                     edit.update(std::move(constant));
+                     TensorIds inputs = graph.inputs;
+                     std::erase(inputs, id);
+                     edit.set_interface(std::move(inputs), graph.outputs());
+                     edit.proved_by_structure();
+                   });
+}
+
+void freeze_shapes(Rewriter& rewriter) {
+  if (!is_entry_point(rewriter)) return;
+  freeze_batch(rewriter);
+  for (const TensorId input : TensorIds(rewriter.graph().inputs)) freeze_shape_input(rewriter, input);
+}
+
+const Registration kPass({"freeze-shapes", "Fix a dynamic batch, or a shape given as an input, at its stored size",
+                          freeze_shapes, Exactness::Interface});
 
 }  // namespace
 }  // namespace passlens::passes

@@ -16,7 +16,7 @@ const Operator* common_reader(const Rewriter& rewriter, TensorId input,
   const Operator& first = graph[graph.uses(input).front().op];
   const bool all_alike = std::ranges::all_of(graph.uses(input), [&](const Use& use) {
     const Operator& reader = graph[use.op];
-    return use.input == 0 && alike(graph, first, reader) && !rewriter.is_visible(reader.output());
+    return use.input == 0 && alike(graph, first, reader);
   });
   return all_alike ? &first : nullptr;
 }
@@ -25,6 +25,7 @@ void leave_readers_to_caller(Edit& edit, TensorId input) {
   const std::vector<const Operator*> readers = edit.graph().consumers(input);
   const TensorId heir = readers.front()->output();
   for (const Operator* reader : readers) {
+    if (edit.graph().is_output(reader->output())) edit.decline("its result is also a model output");
     edit.remove(*reader);
     edit.forward(reader->output(), heir);
   }
