@@ -203,7 +203,7 @@ void Artist::draw(Surface& surface, const Frame& frame) const {
   const Colour fill = mixed(theme_.background, theme_.selection, 0.05);
   const Colour line = mixed(theme_.background, theme_.selection, 0.25);
   surface.plate(frame.box, {.radius = kRadius + 3, .body = fill, .outline = {line}});
-  if (frame.title.empty()) return;
+
   surface.plate(frame.title_box, {.radius = 4, .body = line, .outline = {line}});
   const double y = baseline(frame.title_box.centre().y, Font::Small);
   surface.text({frame.title_box.left + 4, y}, "▼", {Font::Small, theme_.muted_text});

@@ -41,7 +41,7 @@ std::vector<Link> links_of(const Scene& scene) {
   return links;
 }
 
-void place_cards(Scene& scene, const TextMetrics& metrics, const Progress& progress) {
+void place_cards(Scene& scene, std::vector<FramePlan>& frames, const TextMetrics& metrics, const Progress& progress) {
   const std::vector<Link> links = links_of(scene);
   std::vector<int> ranks = rank_boxes(static_cast<int>(scene.cards.size()), links);
   add_stubs(scene, find_far_links(ranks, links), ranks);
@@ -56,6 +56,8 @@ void place_cards(Scene& scene, const TextMetrics& metrics, const Progress& progr
     for (const Port& port : card.ports) box.outputs.push_back({label_size(port, metrics), port.idle});
     boxes.push_back(std::move(box));
   }
+  for (const FramePlan& frame : frames)
+    boxes[frame.cards.front()].heading = {frame.title_box.width(), frame.title_box.height()};
   Layout layout = lay_out(boxes, links_of(scene), {scene.direction, private_folder() / "passlens-layout", progress});
 
   auto corner = layout.labels.begin();
@@ -70,6 +72,8 @@ void place_cards(Scene& scene, const TextMetrics& metrics, const Progress& progr
     scene.edges[edge].route = std::move(layout.routes[edge]);
     scene.edges[edge].shared_points = layout.shared_points[edge];
   }
+  for (FramePlan& frame : frames)
+    frame.title_box = Rect::at(layout.headings[frame.cards.front()], boxes[frame.cards.front()].heading);
   scene.statistics = layout.statistics;
 }
 
@@ -105,10 +109,11 @@ ScenePointer build(Scene scene, const TextMetrics& metrics, const SceneOptions& 
   if (options.fold_unchanged && scene.has_changes) fold_unchanged(scene, options);
 
   progress.poll();
-  place_cards(scene, metrics, progress);
+  std::vector<FramePlan> frames = plan_frames(scene, blocks, options, metrics);
+  place_cards(scene, frames, metrics, progress);
   progress.poll();
   index_geometry(scene);
-  add_frames(scene, blocks, options, metrics);
+  add_frames(scene, frames);
   scene.bounds = scene.bounds.grown(kMargin);
   return std::make_shared<const Scene>(std::move(scene));
 }

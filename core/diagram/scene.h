@@ -35,7 +35,6 @@ struct SceneOptions {
 /// An outline around the cards of a block that is open.
 struct Frame {
   std::string key;
-  /// Empty if there is no free place for it.
   std::string title;
   Change change = Change::Unchanged;
   Rect box{};

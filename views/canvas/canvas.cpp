@@ -1,6 +1,7 @@
 #include "views/canvas/canvas.h"
 
 #include <QPainter>
+#include <QThreadPool>
 #include <QtMath>
 #include <utility>
 
@@ -45,7 +46,7 @@ void Canvas::set_scene(diagram::ScenePointer scene, Continuity continuity) {
   State& state = *state_;
   const bool anchored = state.scene && continuity == Continuity::KeepAnchor;
   const std::vector<int> anchors = anchored ? state.anchors() : std::vector<int>();
-  const diagram::ScenePointer earlier = std::exchange(state.scene, std::move(scene));
+  diagram::ScenePointer earlier = std::exchange(state.scene, std::move(scene));
   state.cursor = state.hovered_edge = -1;
   state.refresh();
   if (!state.scene) return;
@@ -61,6 +62,10 @@ void Canvas::set_scene(diagram::ScenePointer scene, Continuity continuity) {
   } else {
     centre_on(centre());
   }
+  // Freeing a very large scene takes several frames.
+  constexpr std::size_t kLargeScene = 5000;
+  if (earlier && earlier->cards.size() > kLargeScene)
+    QThreadPool::globalInstance()->start([gone = std::move(earlier)] {});
 }
 
 const diagram::ScenePointer& Canvas::scene() const {

@@ -77,7 +77,7 @@ Hit Picker::at(Point point, double tolerance) const {
   for (int index = 0; std::cmp_less(index, scene_.frames.size()); ++index) {
     const diagram::Frame& frame = scene_.frames[index];
     if (!is_shown(frame.change, view_)) continue;
-    if (!frame.title.empty() && frame.title_box.contains(point)) return {.frame = index, .on_frame_title = true};
+    if (frame.title_box.contains(point)) return {.frame = index, .on_frame_title = true};
     if (frame.box.contains(point)) hit.frame = index;
   }
   if (hit.is_item()) return hit;

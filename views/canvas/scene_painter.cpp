@@ -51,7 +51,7 @@ void paint_scene(QPainter& painter, const Picture& picture, const Projection& pr
   const diagram::Artist artist(scene, appearance);
   const diagram::Rect sight = projection.to_scene(area).grown(8 + 2 / projection.scale);
   for (const diagram::Frame& frame : scene.frames) {
-    if (frame.box.intersects(sight) || frame.title_box.intersects(sight)) artist.draw(surface, frame);
+    if (frame.box.intersects(sight)) artist.draw(surface, frame);
   }
   paint_edges(painter, surface, picture, sight);
   for (const int index : scene.card_index.find(sight)) {

@@ -11,6 +11,7 @@ namespace passlens::diagram {
 
 /// A box, or the lane that a link takes through a rank. The first slots are the boxes, in their order.
 struct Slot {
+  /// From the most to the least important.
   enum class Kind : unsigned char { Box, MinorBox, Lane };
 
   Kind kind = Kind::Lane;

@@ -31,6 +31,7 @@ struct Cell {
   Size size;
   double strip = 0;
   int first_port = 0;
+  double heading_offset = 0;
 };
 
 class LayoutBuilder {
@@ -88,11 +89,14 @@ class LayoutBuilder {
           inputs[index] < 2 ? 0 : port_spacing(inputs[index]) * static_cast<double>(inputs[index] - 1);
       const double ports = std::max(span, entries);
       cell.size.width = 2 * std::ceil(std::max(cell.size.width, ports > 0 ? ports + 2 * kPortInset : 0) / 2);
+      cell.heading_offset = inputs[index] < 2 ? kLabelIndent : cell.size.width / 2 - kPortInset + kLabelIndent;
       cells_.push_back(cell);
-      layers_.slots.push_back({.kind = box.minor ? Slot::Kind::MinorBox : Slot::Kind::Box,
-                               .rank = box.rank,
-                               .left = static_cast<float>(cell.size.width / 2),
-                               .right = static_cast<float>(std::max(cell.size.width / 2, span / 2 + overhang))});
+      layers_.slots.push_back(
+          {.kind = box.minor ? Slot::Kind::MinorBox : Slot::Kind::Box,
+           .rank = box.rank,
+           .left = static_cast<float>(cell.size.width / 2),
+           .right = static_cast<float>(
+               std::max({cell.size.width / 2, span / 2 + overhang, cell.heading_offset + turned(box.heading).width}))});
       layers_.rank_count = std::max(layers_.rank_count, box.rank + 1);
     }
   }
@@ -196,12 +200,19 @@ class LayoutBuilder {
     for (int rank = 0; rank < layers_.rank_count; ++rank) {
       double height = 0;
       double swing = 0;
+      double headroom = 0;
       for (const int slot : layers_.ranks[rank]) {
-        if (slot < box_count()) height = std::max(height, cells_[slot].size.height + cells_[slot].strip);
+        if (slot < box_count()) {
+          height = std::max(height, cells_[slot].size.height + cells_[slot].strip);
+          if (const double heading = turned(boxes_[slot].heading).height; heading > 0)
+            headroom = std::max(headroom, heading + 2 * kLabelDrop);
+        }
         for (const int index : layers_.below[slot]) {
           swing = std::max(swing, std::abs(entries_[index] - exit_of(layers_.segments[index])));
         }
       }
+      approaches_.push_back(y - kApproach);
+      y += headroom;
       tops_.push_back(y);
       bottoms_.push_back(y + height);
       y += height + kApproach + std::round(std::min(kLeastGap + 1.9 * std::sqrt(swing) + 0.03 * swing, kLargestGap));
@@ -213,6 +224,8 @@ class LayoutBuilder {
     const double x = layers_.slots[box].x;
     const double top = tops_[boxes_[box].rank];
     layout.boxes.push_back(Rect::at(turned(Point{x - cell.size.width / 2, top}), turned(cell.size)));
+    layout.headings.push_back(
+        turned(Point{x + cell.heading_offset, top - turned(boxes_[box].heading).height - kLabelDrop}));
     for (const double offset : std::span(port_offsets_).subspan(cell.first_port, boxes_[box].outputs.size())) {
       layout.labels.push_back(
           turned(Point{std::round(x + offset) + kLabelIndent, top + cell.size.height + kLabelDrop}));
@@ -230,7 +243,7 @@ class LayoutBuilder {
       const Segment& segment = layers_.segments[index];
       const int rank = layers_.slots[segment.upper].rank;
       add(entries_[index], tops_[rank + 1]);
-      add(entries_[index], tops_[rank + 1] - kApproach);
+      add(entries_[index], approaches_[rank + 1]);
       add(exit_of(segment), bottoms_[rank]);
       if (segment.upper >= box_count()) continue;
       add(exit_of(segment), tops_[rank] + cells_[segment.upper].size.height);
@@ -260,6 +273,8 @@ class LayoutBuilder {
   std::vector<bool> carries_trunk_;
   /// For each segment, the x at which it reaches its lower slot.
   std::vector<double> entries_;
+  /// For each rank: where links stop bending, where its boxes begin, and where links bend again.
+  std::vector<double> approaches_;
   std::vector<double> tops_;
   std::vector<double> bottoms_;
 };

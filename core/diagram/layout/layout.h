@@ -23,6 +23,8 @@ struct Box {
   std::vector<Output> outputs{};
   /// A minor box stands aside, so that the main path stays straight.
   bool minor = false;
+  /// Room to keep free ahead of the box, beside the links that enter it.
+  Size heading{};
 };
 
 struct Link {
@@ -58,6 +60,8 @@ struct Layout {
   std::vector<Rect> boxes;
   /// The corner of each output's label, box after box.
   std::vector<Point> labels;
+  /// The corner of each box's heading.
+  std::vector<Point> headings;
   std::vector<Route> routes;
   /// For each route, how many of its first points lie on a longer route of the same bundle.
   std::vector<int> shared_points;

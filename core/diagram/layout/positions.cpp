@@ -77,12 +77,12 @@ class Columns {
     double offset;
   };
 
-  /// Whether `lone` is the only one of the segments that leads to a full box.
-  bool only_to_a_box(std::span<const int> segments, int Segment::* end, int lone) const {
+  /// Whether none of the segments leads to a slot other than `lone` that matters as much as it does.
+  bool has_no_rival(std::span<const int> segments, int Segment::* end, int lone) const {
     constexpr std::size_t kMostConsidered = 32;
     return segments.size() <= kMostConsidered && std::ranges::none_of(segments, [&](int index) {
              const int slot = layers_.segments[index].*end;
-             return slot != lone && layers_.slots[slot].kind == Slot::Kind::Box;
+             return slot != lone && layers_.slots[slot].kind <= layers_.slots[lone].kind;
            });
   }
 
@@ -94,9 +94,9 @@ class Columns {
     if (segment.upper_offset != 0) return 0;
     const auto siblings = layers_.below[segment.upper];
     const auto operands = layers_.above[segment.lower];
-    if (upper == Slot::Kind::Box && lower == Slot::Kind::Box) {
-      const bool main = only_to_a_box(siblings, &Segment::lower, segment.lower) &&
-                        only_to_a_box(operands, &Segment::upper, segment.upper);
+    if (upper != Slot::Kind::Lane && lower != Slot::Kind::Lane) {
+      const bool main = has_no_rival(siblings, &Segment::lower, segment.lower) &&
+                        has_no_rival(operands, &Segment::upper, segment.upper);
       return main ? 2 : 0;
     }
     return siblings.size() == 1 && operands.size() == 1 ? 1 : 0;
