@@ -23,6 +23,38 @@ MemoryPlan plan_of(const Model& model, const std::vector<Cluster>& clusters, con
   return plan;
 }
 
+/// Clusters as far as they reach into the stretch, without their tensors.
+std::vector<Cluster> clipped(std::vector<Cluster> clusters, const Stretch& stretch) {
+  for (Cluster& cluster : clusters) {
+    std::erase_if(cluster.blocks, [&](const Block& b) { return b.last < stretch.first || b.first > stretch.last; });
+    std::int64_t low = std::numeric_limits<std::int64_t>::max();
+    for (const Block& block : cluster.blocks) low = std::min(low, block.offset);
+    for (Block& block : cluster.blocks) {
+      block = {block.bytes, std::max(block.first, stretch.first), std::min(block.last, stretch.last), block.offset - low};
+    }
+    cluster.tensors.clear();
+  }
+  std::erase_if(clusters, [](const Cluster& cluster) { return cluster.blocks.empty(); });
+  return clusters;
+}
+
+std::pair<std::vector<Cluster>, Packing> best_packing(const Graph& graph, Aliasing aliasing, const Stretch& stretch,
+                                                      int rounds, const Progress& progress) {
+  // Offsets are stored in 32 bits.
+  std::pair<std::vector<Cluster>, Packing> best{{}, {.top = std::numeric_limits<int>::max()}};
+  std::size_t cluster_count = 0;
+  for (const bool ties_slices : {false, true}) {
+    std::vector<Cluster> clusters = form_clusters(graph, aliasing, ties_slices);
+    if (stretch.last - stretch.first + 1 < graph.operator_count()) clusters = clipped(std::move(clusters), stretch);
+    const std::vector<std::int64_t> live = live_bytes(clusters, graph.operator_count());
+    const std::int64_t bound = std::max(*std::max_element(live.begin(), live.end()), stretch.enough);
+    if (std::exchange(cluster_count, clusters.size()) == clusters.size() || bound >= best.second.top) continue;
+    Packing packing = pack(clusters, bound, rounds, progress);
+    if (!packing.starts.empty() && packing.top < best.second.top) best = {std::move(clusters), std::move(packing)};
+  }
+  return best;
+}
+
 }  // namespace
 
 MemoryPlan open_plan(const Model& model) {
@@ -44,21 +76,13 @@ std::optional<std::string> planning_objection(const Model& model) {
 
 std::optional<MemoryPlan> plan_memory(const Model& model, Aliasing aliasing, int rounds, const Progress& progress) {
   if (planning_objection(model) || model.main().operator_count() == 0) return {};
-  const Graph& graph = model.main();
-  std::optional<MemoryPlan> plan;
-  std::int64_t best = std::numeric_limits<int>::max();
-  std::size_t cluster_count = 0;
-  for (const bool ties_slices : {false, true}) {
-    const std::vector<Cluster> clusters = form_clusters(graph, aliasing, ties_slices);
-    const std::vector<std::int64_t> live = live_bytes(clusters, graph.operator_count());
-    const std::int64_t bound = *std::max_element(live.begin(), live.end());
-    if (std::exchange(cluster_count, clusters.size()) == clusters.size() || bound >= best) continue;
-    const Packing packing = pack(clusters, bound, rounds, progress);
-    if (packing.starts.empty() || packing.top >= best) continue;
-    best = packing.top;
-    plan = plan_of(model, clusters, packing);
-  }
-  return plan;
+  const auto [clusters, packing] = best_packing(model.main(), aliasing, {0, model.main().operator_count() - 1, 0}, rounds, progress);
+  if (packing.starts.empty()) return {};
+  return plan_of(model, clusters, packing);
+}
+
+std::int64_t head_for(const Graph& graph, Aliasing aliasing, const Stretch& stretch, const Progress& progress) {
+  return best_packing(graph, aliasing, stretch, 2, progress).second.top;
 }
 
 }  // namespace passlens::memory

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -22,5 +23,15 @@ std::optional<std::string> planning_objection(const Model& model);
 /// Offsets for the main graph's tensors that make the head as small as the search can, with room for the reference
 /// kernels' scratch. Nothing if there is an objection, or the graph is too large to search or to address.
 std::optional<MemoryPlan> plan_memory(const Model& model, Aliasing aliasing, int rounds, const Progress& progress = {});
+
+/// Positions of operators, both included, and a size that is good enough for them.
+struct Stretch {
+  int first = 0;
+  int last = 0;
+  std::int64_t enough = 0;
+};
+
+/// The head that a quick search finds for a stretch alone, which tells what keeps a plan above the live bytes.
+std::int64_t head_for(const Graph& graph, Aliasing aliasing, const Stretch& stretch, const Progress& progress = {});
 
 }  // namespace passlens::memory

@@ -39,7 +39,7 @@ void reorder_operators(Rewriter& rewriter) {
   reordered.memory_plan.reset();
   // Another order can break up a region, so the splits that would follow are part of the comparison.
   const Goal goal = goal_of(rewriter);
-  const auto outcome_of = [&](const Model& model) { return choose_scheme(model, goal).outcome; };
+  const auto outcome_of = [&](const Model& model) { return SplitSearch(model, goal).choose().outcome; };
   if (!rewriter.require(goal.prefers(outcome_of(reordered), outcome_of(rewriter.model())), *first_moved,
                         "running it earlier would lower live memory, but not the arena in the end")) {
     return;

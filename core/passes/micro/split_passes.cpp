@@ -27,7 +27,7 @@ void split(Rewriter& rewriter, bool channels) {
   // The search refers to a graph that the rewrites below leave alone.
   Model model = rewriter.model();
   model.graphs.front() = std::make_shared<const Graph>(rewriter.graph());
-  const Scheme scheme = choose_scheme(model, goal);
+  const Scheme scheme = SplitSearch(model, goal).choose();
   if (scheme.options.empty()) explain_idleness(rewriter, goal, scheme);
 
   IndexConstants constants;

@@ -1,10 +1,7 @@
 #include "passes/micro/split_search.h"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <iterator>
-#include <limits>
 #include <set>
 #include <utility>
 
@@ -16,63 +13,9 @@
 namespace passlens::passes {
 namespace {
 
-/// What doubling the MACs is worth, as a share of the ceiling.
-constexpr std::array kMacPrices{0.3, 2.0, 10.0, 1e4};
-constexpr std::int64_t kMostCoverWork = 40'000'000;
-constexpr int kMostCeilings = 160;
-constexpr int kMostMeasured = 8;
-constexpr std::int64_t kFileBytesPerOperator = 190;
-
-using Cover = std::vector<const SplitOption*>;
-
-/// The cheapest options that bring every operator under the ceiling, if any do.
-std::optional<Cover> cheapest_cover(const SplitOptions& found, std::int64_t ceiling, double bytes_per_mac) {
-  constexpr double kImpossible = std::numeric_limits<double>::infinity();
-  const int count = static_cast<int>(found.live.size());
-  // Both are indexed by the number of operators that are dealt with.
-  std::vector<double> cost(count + 1, kImpossible);
-  Cover last_choice(count + 1);
-  cost[0] = 0;
-  auto option = found.options.begin();
-  for (int position = 0; position < count; ++position) {
-    if (found.live[position] <= ceiling) cost[position + 1] = cost[position];
-    for (; option != found.options.end() && option->last == position; ++option) {
-      const double total = cost[option->first] + static_cast<double>(option->cost.tail) +
-                           bytes_per_mac * static_cast<double>(std::max<std::int64_t>(option->cost.macs, 0));
-      if (option->cost.peak > ceiling || total >= cost[position + 1]) continue;
-      cost[position + 1] = total;
-      last_choice[position + 1] = &*option;
-    }
-  }
-  if (cost[count] == kImpossible) return {};
-  Cover cover;
-  for (int done = count; done > 0; done = last_choice[done] != nullptr ? last_choice[done]->first : done - 1) {
-    if (last_choice[done] != nullptr) cover.push_back(last_choice[done]);
-  }
-  std::reverse(cover.begin(), cover.end());
-  return cover;
-}
-
-/// `whole` is the model unsplit, less its head.
-Scheme scheme_of(const Cover& cover, const SplitOptions& found, const Outcome& whole) {
-  Scheme scheme{.outcome = whole};
-  auto next = found.live.begin();
-  const auto pass_over = [&](auto end) {
-    for (; next != end; ++next) scheme.ceiling = std::max(scheme.ceiling, *next);
-  };
-  for (const SplitOption* option : cover) {
-    pass_over(found.live.begin() + option->first);
-    next = found.live.begin() + option->last + 1;
-    scheme.options.push_back(*option);
-    scheme.ceiling = std::max(scheme.ceiling, option->cost.peak);
-    scheme.outcome.arena += option->cost.tail;
-    scheme.outcome.macs += option->cost.macs;
-    scheme.outcome.file_bytes += kFileBytesPerOperator * option->cost.operators;
-  }
-  pass_over(found.live.end());
-  scheme.outcome.arena += scheme.ceiling;
-  return scheme;
-}
+constexpr int kMostMeasured = 10;
+/// A prediction within one part in this many is right.
+constexpr int kTolerance = 100;
 
 /// A region whose input a split has just filled from one end empties it from that end last, and so runs the other way.
 void settle_cuts(Scheme& scheme, const Goal& goal) {
@@ -87,34 +30,6 @@ void settle_cuts(Scheme& scheme, const Goal& goal) {
   }
 }
 
-}  // namespace
-
-std::vector<Scheme> propose_schemes(const Model& model, const Goal& goal) {
-  const SplitOptions found = find_split_options(model, goal);
-  const Outcome whole{memory::micro_arena(model).tail, workload_of(model).macs, file_bytes_of(model)};
-  std::vector<Scheme> schemes{scheme_of({}, found, whole)};
-  if (found.options.empty()) return schemes;
-
-  const auto top = static_cast<double>(schemes.front().ceiling);
-  const auto bottom = static_cast<double>(std::max<std::int64_t>(found.floor, 1));
-  const std::int64_t cover_work = std::ssize(kMacPrices) * (std::ssize(found.live) + std::ssize(found.options));
-  const auto steps = static_cast<int>(std::clamp<std::int64_t>(kMostCoverWork / cover_work, 4, kMostCeilings));
-  std::set<Cover> seen{{}};
-  for (int step = 0; step < steps; ++step) {
-    goal.progress.poll();
-    // The steps are finest near the floor, where the choice is made.
-    const double ceiling = bottom * std::pow(top / bottom, std::pow(static_cast<double>(step) / steps, 1.5));
-    for (const double price : kMacPrices) {
-      const double bytes_per_mac = price * ceiling / static_cast<double>(std::max<std::int64_t>(whole.macs, 1));
-      const std::optional<Cover> cover = cheapest_cover(found, std::llround(ceiling), bytes_per_mac);
-      if (cover && seen.insert(*cover).second) schemes.push_back(scheme_of(*cover, found, whole));
-    }
-  }
-  std::stable_sort(schemes.begin(), schemes.end(),
-                   [&](const Scheme& a, const Scheme& b) { return goal.prefers(a.outcome, b.outcome); });
-  return schemes;
-}
-
 std::int64_t planned_arena(Model model, const Goal& goal) {
   const std::int64_t unplanned = memory::micro_arena(model).needed();
   if (!goal.aliasing) return unplanned;
@@ -122,44 +37,81 @@ std::int64_t planned_arena(Model model, const Goal& goal) {
   return model.memory_plan ? std::min(unplanned, memory::micro_arena(model).needed()) : unplanned;
 }
 
-void measure_scheme(const Model& model, const Goal& goal, Scheme& scheme) {
-  if (scheme.options.empty()) {
-    scheme.outcome.arena = planned_arena(model, goal);
-    return;
+}  // namespace
+
+SplitSearch::SplitSearch(const Model& model, const Goal& goal)
+    : model_(model),
+      goal_(goal),
+      found_(find_split_options(model, goal)),
+      whole_{memory::micro_arena(model).tail, workload_of(model).macs, file_bytes_of(model)} {}
+
+/// Live bytes do not show that buffers may not fit side by side. A split that cannot be packed even alone takes the
+/// blame, with the others of its region; if there is none, all share it.
+void SplitSearch::learn_from(const Scheme& scheme, const Graph& built, const std::vector<Range>& places, std::int64_t miss) {
+  std::int64_t explained = 0;
+  for (std::size_t index = 0; index < places.size(); ++index) {
+    const SplitOption& tried = scheme.options[index];
+    const std::int64_t head = memory::head_for(built, goal_.aliasing.value_or(memory::Aliasing::None),
+                                               {places[index].begin, places[index].end - 1, scheme.ceiling}, goal_.progress);
+    if (head <= scheme.ceiling) continue;
+    explained = std::max(explained, head - scheme.ceiling);
+    for (SplitOption& option : found_.options) {
+      if (option.split.region == tried.split.region) option.cost.peak += head - tried.cost.peak;
+    }
   }
-  settle_cuts(scheme, goal);
-  Draft draft(model);
-  IndexConstants constants;
-  for (const SplitOption& option : scheme.options) draft.apply(option.split, constants);
-  const Model built = draft.finish();
-  scheme.outcome = {planned_arena(built, goal), workload_of(built).macs, file_bytes_of(built)};
+  if (2 * explained >= miss) return;
+  for (const int choice : scheme.choices) found_.options[choice].cost.peak += miss / 2;
 }
 
-Scheme choose_scheme(const Model& model, const Goal& goal) {
-  std::vector<Scheme> schemes = propose_schemes(model, goal);
-  const auto whole = std::find_if(schemes.begin(), schemes.end(), [](const Scheme& s) { return s.options.empty(); });
-  Scheme best = std::move(*whole);
-  schemes.erase(whole);
-  measure_scheme(model, goal, best);
+bool SplitSearch::measure(Scheme& scheme) {
+  if (scheme.options.empty()) {
+    scheme.outcome.arena = planned_arena(model_, goal_);
+    return false;
+  }
+  settle_cuts(scheme, goal_);
+  Draft draft(model_);
+  IndexConstants constants;
+  std::vector<Range> places;
+  const auto growth = [&] { return draft.graph().operator_count() - model_.main().operator_count(); };
+  for (const SplitOption& option : scheme.options) {
+    const int begin = option.first + growth();
+    draft.apply(option.split, constants);
+    places.push_back({begin, option.last + 1 + growth()});
+  }
+  const Model built = draft.finish();
+  const std::int64_t predicted = scheme.outcome.arena;
+  scheme.outcome = {planned_arena(built, goal_), workload_of(built).macs, file_bytes_of(built)};
+  const std::int64_t miss = scheme.outcome.arena - predicted;
+  if (miss <= predicted / kTolerance) return false;
+  learn_from(scheme, built.main(), places, miss);
+  return true;
+}
 
-  // Predictions are optimistic. Once one has missed, the next must promise to do better by some of that.
-  Outcome missed;
-  int measured = 0;
-  for (Scheme& scheme : schemes) {
-    if (!goal.prefers(scheme.outcome, best.outcome) || !goal.allows(scheme.outcome)) continue;
-    if ((missed.arena > 0 && scheme.outcome.arena > missed.arena) ||
-        (missed.file_bytes > 0 && scheme.outcome.file_bytes > missed.file_bytes)) {
-      continue;
-    }
-    goal.progress.report("Planning the best splits", static_cast<double>(measured) / kMostMeasured);
+Scheme SplitSearch::choose() {
+  std::vector<Scheme> schemes = proposals();
+  Scheme best = *std::find_if(schemes.begin(), schemes.end(), [](const Scheme& s) { return s.options.empty(); });
+  measure(best);
+  std::set<Ints> tried{{}};
+  // How far earlier predictions fell short of a limit, which the next must leave to spare.
+  Outcome margin;
+  const auto is_promising = [&](const Scheme& scheme) {
+    const Outcome wary{scheme.outcome.arena + margin.arena, scheme.outcome.macs + margin.macs,
+                       scheme.outcome.file_bytes + margin.file_bytes};
+    return !tried.contains(scheme.choices) && goal_.allows(wary) && goal_.fits(wary) == goal_.fits(scheme.outcome) &&
+           goal_.prefers(scheme.outcome, best.outcome);
+  };
+  for (int count = 0; count < kMostMeasured; ++count) {
+    const auto next = std::find_if(schemes.begin(), schemes.end(), is_promising);
+    if (next == schemes.end()) break;
+    goal_.progress.report("Planning the best splits", static_cast<double>(count) / kMostMeasured);
+    Scheme scheme = *next;
     const Outcome predicted = scheme.outcome;
-    measure_scheme(model, goal, scheme);
-    if (goal.fits(predicted) && !goal.fits(scheme.outcome)) {
-      missed.arena = predicted.arena - (scheme.outcome.arena - *goal.budget) * (1 + measured) / 4;
-    }
-    if (!goal.allows({0, 0, scheme.outcome.file_bytes})) missed.file_bytes = predicted.file_bytes * 99 / 100;
-    if (goal.prefers(scheme.outcome, best.outcome)) best = std::move(scheme);
-    if (++measured == kMostMeasured) break;
+    tried.insert(scheme.choices);
+    if (measure(scheme)) schemes = proposals();
+    const Outcome& got = scheme.outcome;
+    if (goal_.fits(predicted) && !goal_.fits(got)) margin.arena = (got.arena - predicted.arena) * count / kMostMeasured;
+    if (!goal_.allows(got)) margin = {0, got.macs - predicted.macs, got.file_bytes - predicted.file_bytes};
+    if (goal_.prefers(got, best.outcome)) best = std::move(scheme);
   }
   return best;
 }

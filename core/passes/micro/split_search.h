@@ -1,30 +1,32 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
-#include "passes/micro/split_options.h"
+#include "passes/micro/split_cover.h"
 
 namespace passlens::passes {
 
-/// Splits of regions that do not overlap, in order.
-struct Scheme {
-  std::vector<SplitOption> options;
-  Outcome outcome;
-  /// The most live bytes that it leaves.
-  std::int64_t ceiling = 0;
+/// Finds the splits that suit a goal best. The model and the goal must outlive it.
+class SplitSearch {
+ public:
+  SplitSearch(const Model& model, const Goal& goal);
+
+  /// With predicted outcomes, the goal's favourite first. One of them splits nothing.
+  std::vector<Scheme> proposals() const { return cover_schemes(found_, whole_, goal_); }
+  /// Settles the scheme's cuts, builds it, plans its memory, and replaces the prediction by what that gave.
+  /// Returns whether the prediction was too low, in which case later proposals allow for it.
+  bool measure(Scheme& scheme);
+  /// The goal's favourite among the few proposals that are worth measuring.
+  Scheme choose();
+
+ private:
+  void learn_from(const Scheme& scheme, const Graph& built, const std::vector<Range>& places, std::int64_t miss);
+
+  const Model& model_;
+  const Goal& goal_;
+  SplitOptions found_;
+  Outcome whole_;
 };
-
-/// For each of many ceilings on live memory, the cheapest covers of the operators above it. Their outcomes are
-/// predictions, and the goal's favourite comes first. One of them splits nothing.
-std::vector<Scheme> propose_schemes(const Model& model, const Goal& goal);
-
-/// Settles the scheme's cuts and directions, builds it, plans its memory, and replaces the prediction by what that gave.
-void measure_scheme(const Model& model, const Goal& goal, Scheme& scheme);
-
-/// The goal's favourite among the few proposals that are worth measuring.
-Scheme choose_scheme(const Model& model, const Goal& goal);
-
-/// The smallest arena that works for the model once the goal's planning is done.
-std::int64_t planned_arena(Model model, const Goal& goal);
 
 }  // namespace passlens::passes

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ir/workload.h"
+#include "memory/micro_estimate.h"
 #include "passes/micro/split_search.h"
 #include "passes/micro/widening.h"
 
@@ -30,19 +31,20 @@ std::vector<TradeoffPoint> memory_tradeoff(const Model& model, const Progress& p
   if (model.format != Format::Tflite || model.main().operator_count() == 0) return {};
   const std::int64_t macs = workload_of(model).macs;
   const Goal goal{.original_macs = macs, .progress = progress};
-  if (model.is_compiled()) return {{planned_arena(model, {.aliasing = std::nullopt}), 0}};
+  if (model.is_compiled()) return {{memory::micro_arena(model).needed(), 0}};
 
   std::vector<TradeoffPoint> points;
   for (const std::vector<Widening>& widenings : widening_choices(model.main())) {
     const Model widened_model = with_widenings(model, widenings);
-    std::vector<Scheme> schemes = propose_schemes(widened_model, goal);
+    SplitSearch search(widened_model, goal);
+    std::vector<Scheme> schemes = search.proposals();
     keep_frontier(schemes, [](const Scheme& scheme) { return std::pair(scheme.outcome.macs, scheme.outcome.arena); });
     double next = static_cast<double>(schemes.front().outcome.arena);
     for (Scheme& scheme : schemes) {
       const auto predicted = static_cast<double>(scheme.outcome.arena);
       if (predicted > next && &scheme != &schemes.back()) continue;
       next = kStep * predicted;
-      measure_scheme(widened_model, goal, scheme);
+      search.measure(scheme);
       points.push_back({scheme.outcome.arena, std::max<std::int64_t>(0, scheme.outcome.macs - macs)});
     }
   }
