@@ -17,11 +17,19 @@ namespace {
 using memory::Aliasing;
 using Plan = std::optional<MemoryPlan>;
 
-/// The arena that the model needs under a plan; nothing if that is unsafe.
-std::optional<std::int64_t> arena_under(Model model, Plan plan) {
+/// The smallest arena that works, and then the head, which still counts where start-up needs more than running does.
+using Size = std::pair<std::int64_t, std::int64_t>;
+
+Size size_of(const Model& model) {
+  const memory::ArenaSize arena = memory::micro_arena(model);
+  return {arena.needed(), arena.head};
+}
+
+/// Nothing if the plan is unsafe.
+std::optional<Size> size_under(Model model, Plan plan) {
   model.memory_plan = std::move(plan);
   if (memory::find_plan_fault(model)) return {};
-  return memory::micro_arena(model).needed();
+  return size_of(model);
 }
 
 /// Keeps the smallest of the safe plans that it is offered; of equals, the first.
@@ -30,7 +38,7 @@ class BestPlan {
   explicit BestPlan(const Model& model) : model_(model) {}
 
   void offer(const Plan& plan) {
-    const std::optional<std::int64_t> arena = arena_under(model_, plan);
+    const std::optional<Size> arena = size_under(model_, plan);
     if (!arena || (arena_ && *arena >= *arena_)) return;
     arena_ = arena;
     plan_ = plan;
@@ -39,13 +47,13 @@ class BestPlan {
     if (const Plan plan = memory::plan_memory(model_, aliasing, memory::kThoroughRounds, progress)) offer(plan);
   }
 
-  bool needs_at_most(std::int64_t bytes) const { return arena_ && *arena_ <= bytes; }
+  bool needs_at_most(Size size) const { return arena_ && arena_->first <= size.first && arena_->second <= size.second; }
   const Plan& plan() const { return plan_; }
 
  private:
   const Model& model_;
   Plan plan_;
-  std::optional<std::int64_t> arena_;
+  std::optional<Size> arena_;
 };
 
 /// The file's own offsets, for the tensors that are still there. Ids are stable, so they may well still be right.
@@ -91,7 +99,7 @@ void restore_memory_plan(Rewriter& rewriter) {
   const Model& model = rewriter.model();
   if (!rewriter.original().memory_plan || rewriter.subgraph() != 0) return;
   if (model.memory_plan && !memory::find_plan_fault(model)) return;
-  const std::int64_t before = memory::micro_arena(rewriter.original()).needed();
+  const Size before = size_of(rewriter.original());
   BestPlan best(model);
   best.offer(carried_over(rewriter));
   for (const Aliasing aliasing : {Aliasing::None, Aliasing::InPlace, Aliasing::Rows}) {

@@ -14,6 +14,7 @@ namespace passlens::passes {
 namespace {
 
 constexpr int kMostMeasured = 10;
+constexpr int kBoldTries = 3;
 /// A prediction within one part in this many is right.
 constexpr int kTolerance = 100;
 
@@ -47,12 +48,14 @@ SplitSearch::SplitSearch(const Model& model, const Goal& goal)
 
 /// Live bytes do not show that buffers may not fit side by side. A split that cannot be packed even alone takes the
 /// blame, with the others of its region; if there is none, all share it.
-void SplitSearch::learn_from(const Scheme& scheme, const Graph& built, const std::vector<Range>& places, std::int64_t miss) {
+void SplitSearch::learn_from(const Scheme& scheme, const Graph& built, const std::vector<Range>& places,
+                             std::int64_t miss) {
   std::int64_t explained = 0;
   for (std::size_t index = 0; index < places.size(); ++index) {
     const SplitOption& tried = scheme.options[index];
-    const std::int64_t head = memory::head_for(built, goal_.aliasing.value_or(memory::Aliasing::None),
-                                               {places[index].begin, places[index].end - 1, scheme.ceiling}, goal_.progress);
+    const std::int64_t head =
+        memory::head_for(built, goal_.aliasing.value_or(memory::Aliasing::None),
+                         {places[index].begin, places[index].end - 1, scheme.ceiling}, goal_.progress);
     if (head <= scheme.ceiling) continue;
     explained = std::max(explained, head - scheme.ceiling);
     for (SplitOption& option : found_.options) {
@@ -91,14 +94,17 @@ Scheme SplitSearch::choose() {
   std::vector<Scheme> schemes = proposals();
   Scheme best = *std::find_if(schemes.begin(), schemes.end(), [](const Scheme& s) { return s.options.empty(); });
   measure(best);
+  // More operators are not worth a sliver of memory, unless a budget needs it.
+  const std::int64_t worthwhile = best.outcome.arena - (goal_.budget ? 0 : best.outcome.arena / kTolerance);
   std::set<Ints> tried{{}};
   // How far earlier predictions fell short of a limit, which the next must leave to spare.
   Outcome margin;
+  std::int64_t boldest = 0;
   const auto is_promising = [&](const Scheme& scheme) {
     const Outcome wary{scheme.outcome.arena + margin.arena, scheme.outcome.macs + margin.macs,
                        scheme.outcome.file_bytes + margin.file_bytes};
-    return !tried.contains(scheme.choices) && goal_.allows(wary) && goal_.fits(wary) == goal_.fits(scheme.outcome) &&
-           goal_.prefers(scheme.outcome, best.outcome);
+    return !tried.contains(scheme.choices) && scheme.outcome.arena >= boldest && goal_.allows(wary) &&
+           goal_.fits(wary) == goal_.fits(scheme.outcome) && goal_.prefers(scheme.outcome, best.outcome);
   };
   for (int count = 0; count < kMostMeasured; ++count) {
     const auto next = std::find_if(schemes.begin(), schemes.end(), is_promising);
@@ -111,7 +117,10 @@ Scheme SplitSearch::choose() {
     const Outcome& got = scheme.outcome;
     if (goal_.fits(predicted) && !goal_.fits(got)) margin.arena = (got.arena - predicted.arena) * count / kMostMeasured;
     if (!goal_.allows(got)) margin = {0, got.macs - predicted.macs, got.file_bytes - predicted.file_bytes};
-    if (goal_.prefers(got, best.outcome)) best = std::move(scheme);
+    if (got.arena <= worthwhile && goal_.prefers(got, best.outcome)) best = scheme;
+    // If bold schemes keep missing, turn to modest ones, which pack more easily.
+    if (count >= kBoldTries && !goal_.fits(predicted) && best.outcome.arena > predicted.arena)
+      boldest = predicted.arena + (best.outcome.arena - predicted.arena) / 4;
   }
   return best;
 }

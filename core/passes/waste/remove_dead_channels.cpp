@@ -72,7 +72,8 @@ Ints steps_for(Runtime runtime) {
   constexpr int kVector = 8;
   constexpr int kBrick = 16;
   if (runtime == Runtime::EthosU) return {kVector, kBrick, 1};
-  return {runtime == Runtime::Micro ? 1 : kVector};
+  // Rows of such blocks also stay aligned, which strips need in order to share memory.
+  return {runtime == Runtime::Micro ? kVector / 2 : kVector};
 }
 
 bool narrow(Rewriter& rewriter, const Operator& root, const ChannelGroup& group, const std::vector<bool>& hoped) {
