@@ -69,7 +69,7 @@ TensorId flatten(Network& net, TensorId x) {
   net.emit(
       Operator{.kind = Kind::Shape, .inputs = {x}, .outputs = {sizes}, .attributes = {{"out_type", Symbol{"INT32"}}}});
   const TensorId batch = net.apply("batch", Slice{.input = sizes, .begin = {0}, .size = {1}});
-  const TensorId shape = net.apply("shape", Concatenation{.inputs = {batch, net.add_indices({-1}, "classifier/rest")}});
+  const TensorId shape = net.apply("shape", Concatenation{.inputs = {batch, net.add_indices({-1}, "rest")}});
   const TensorId flat = net.add_like(x, {1, net.shape_of(x)[1]}, "");
   return net.apply("view", Operator{.kind = Kind::Reshape, .inputs = {x, shape}, .outputs = {flat}});
 }

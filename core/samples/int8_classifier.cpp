@@ -34,8 +34,8 @@ TensorId depthwise(Network& net, TensorId x, int stride) {
 
 TensorId between_space_and_batch(Network& net, std::string_view name, Kind kind, TensorId x, int margin) {
   Tensor margins = reshaped(make_ints(Ints(4, margin)), {2, 2});
-  margins.name = fmt::format("{}/margins", name);
-  const TensorId block = net.add_indices({2, 2}, fmt::format("{}/block_shape", name));
+  margins.name = "margins";
+  const TensorId block = net.add_indices({2, 2}, "block_shape");
   return net.apply(name, Operator{.kind = kind, .inputs = {x, block, net.add(std::move(margins))}});
 }
 
@@ -50,6 +50,8 @@ enum class Block : std::uint8_t { Strided, Residual, ResidualInNchw, Dilated };
 TensorId block(Network& net, int index, TensorId x, int channels, Block kind) {
   net.enter(fmt::format("block_{}", index));
   TensorId y = net.layer("expand", x, with_relu6({.channels = kExpansion * net.shape_of(x)[3]}));
+  // TFLite Micro's SPACE_TO_BATCH_ND pads with a stored 0, whatever the zero point.
+  if (kind == Block::Dilated) y = net.ranged(y, {-6.4F, 6.35F});
   y = kind == Block::Dilated ? dilated_depthwise(net, y) : depthwise(net, y, kind == Block::Strided ? 2 : 1);
   y = net.layer("project", y, {.channels = channels});
   if (kind == Block::Strided) return y;

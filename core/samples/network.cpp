@@ -43,6 +43,11 @@ Rescale rescale_by(double scale, TensorId input, TensorId output) {
 
 }  // namespace
 
+TensorId Network::add(Tensor tensor) {
+  if (tensor.data) tensor.name = fmt::format("{}/{}_{}", scope_, tensor.name, graph().tensor_slots());
+  return GraphBuilder::add(std::move(tensor));
+}
+
 TensorId Network::named(TensorId id, std::string_view name) {
   return rename(id, fmt::format("{}/{}", scope_, name));
 }

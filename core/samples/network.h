@@ -36,6 +36,10 @@ class Network : public GraphBuilder {
   /// Names what is added from now on, as in "features/3".
   void enter(std::string scope) { scope_ = std::move(scope); }
 
+  using GraphBuilder::add;
+  /// Puts the constants that the builders make, such as permutations, in the scope.
+  TensorId add(Tensor tensor) override;
+
   TensorId input(std::string name, const Shape& shape, DataType type);
   /// Adds the operator for a view, and names its result within the scope.
   template <typename View>

@@ -1,0 +1,40 @@
+# Writes MAN_PAGE and MAN_PAGE.gz from man_page.in and the --help of the executable PASSLENS.
+
+function(passlens_help result)
+  execute_process(COMMAND ${PASSLENS} ${ARGN} OUTPUT_VARIABLE text OUTPUT_STRIP_TRAILING_WHITESPACE
+                  COMMAND_ERROR_IS_FATAL ANY)
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+# One command's help as roff: its summary, usage, options and examples.
+function(passlens_roff result)
+  passlens_help(text ${ARGN} --help)
+  string(REGEX REPLACE "\nCommands, [^\n]*(\n  [^\n]*)*\n" "" text "${text}")
+  string(REGEX REPLACE "\n  (-h,--help|--version) [^\n]*" "" text "${text}")
+  string(REPLACE "\\" "\\e" text "${text}")
+  string(REGEX REPLACE "\nUsage: ([^\n]*)" ".\n.PP\n.B \\1" text "${text}")
+  string(REGEX REPLACE "\n     +" "  " text "${text}")
+  string(REGEX REPLACE "\n  passlens ([^\n]*)" "\n.br\n$ passlens \\1" text "${text}")
+  string(REGEX REPLACE "\n  ([^ \n]+( [^ \n]+)*)  +" "\n.TP\n.B \\1\n\\\\&" text "${text}")
+  string(REGEX REPLACE "\n(Positionals|Options):" "" text "${text}")
+  string(REPLACE "\nExamples:" "\n.PP\nExamples:" text "${text}")
+  string(REGEX REPLACE "\n\n+" "\n" text "${text}")
+  string(REPLACE "-" "\\-" text "${text}")
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+passlens_help(VERSION --version)
+passlens_roff(WINDOW)
+passlens_help(overview --help)
+string(REGEX MATCH "\nCommands, [^\n]*(\n  [^\n]*)*" listed "${overview}")
+string(REGEX MATCHALL "\n  [a-z]+" names "${listed}")
+set(COMMANDS "")
+foreach(name IN LISTS names)
+  string(STRIP "${name}" name)
+  passlens_roff(section ${name})
+  string(APPEND COMMANDS ".SS ${name}\n${section}\n")
+endforeach()
+string(STRIP "${COMMANDS}" COMMANDS)
+
+configure_file(${CMAKE_CURRENT_LIST_DIR}/man_page.in ${MAN_PAGE} @ONLY)
+file(ARCHIVE_CREATE OUTPUT ${MAN_PAGE}.gz PATHS ${MAN_PAGE} FORMAT raw COMPRESSION GZip)

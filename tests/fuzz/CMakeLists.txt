@@ -1,0 +1,7 @@
+foreach(format IN ITEMS tflite tosa)
+  add_executable(fuzz_${format} fuzz_model.cpp)
+  target_link_libraries(fuzz_${format} PRIVATE passlens-core)
+  target_link_options(fuzz_${format} PRIVATE -fsanitize=fuzzer)
+endforeach()
+target_compile_definitions(fuzz_tflite PRIVATE PASSLENS_IDENTIFIER="TFL3")
+target_compile_definitions(fuzz_tosa PRIVATE PASSLENS_IDENTIFIER="TOSA")
