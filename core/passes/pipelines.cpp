@@ -28,6 +28,7 @@ Pipeline portable() {
               "recover-softmax",
               "recover-normalization-steps",
               "fold-negation",
+              "recover-transpose",
               "merge-slices",
               "merge-pads",
               "combine-transposes",

@@ -91,6 +91,10 @@ std::optional<Movement> as_movement(const Graph& graph, const Operator* op) {
   return movement;
 }
 
+bool skips_elements(const Slice& slice) {
+  return std::any_of(slice.stride.begin(), slice.stride.end(), [](int step) { return step != 1; });
+}
+
 bool is_only_moved(const Rewriter& rewriter, TensorId tensor, const std::function<bool(const Movement&)>& test) {
   constexpr std::size_t kMostReaders = 16;
   const Graph& graph = rewriter.graph();
@@ -131,6 +135,11 @@ Runs simplified(const Runs& runs) {
     }
   }
   return joined;
+}
+
+Runs by_falling_stride(Runs runs) {
+  std::stable_sort(runs.begin(), runs.end(), [](const Run& a, const Run& b) { return a.stride > b.stride; });
+  return runs;
 }
 
 std::optional<std::vector<Runs>> runs_by_axis(const Runs& runs, const Sizes& sizes) {

@@ -23,6 +23,8 @@ struct Movement {
 };
 std::optional<Movement> as_movement(const Graph& graph, const Operator* op);
 
+bool skips_elements(const Slice& slice);
+
 /// Whether a tensor has only a few readers, each a movement that passes the test.
 bool is_only_moved(const Rewriter& rewriter, TensorId tensor, const std::function<bool(const Movement&)>& test);
 
@@ -41,6 +43,7 @@ using Runs = std::vector<Run>;
 
 /// Without runs of one element, and with those that continue each other joined.
 Runs simplified(const Runs& runs);
+Runs by_falling_stride(Runs runs);
 /// The runs that make up each axis of a tensor, if they can be cut so.
 std::optional<std::vector<Runs>> runs_by_axis(const Runs& runs, const Sizes& sizes);
 

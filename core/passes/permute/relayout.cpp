@@ -60,6 +60,8 @@ struct Roles {
   int named_axis = kNowhere;
   Ints lacking_in_inputs{};
   Ints lacking_in_outputs{};
+  /// Axes along which single indices are picked, which as the last axis would be copied element by element.
+  Ints slow_as_last{};
   bool works_along_last_axis = false;
   bool broadcasts = false;
 };
@@ -70,7 +72,7 @@ std::optional<Roles> roles_from_table(const Graph& graph, const Operator& op, co
   roles.end_of_data = use.data == kEveryInput ? op.inputs.size() : roles.first_data + 1;
   if (op.input(roles.first_data) == TensorId::None) return std::nullopt;
   roles.rank = graph[use.lacking == AxisUse::Lacking::Inputs ? op.output() : op.input(roles.first_data)].shape.rank();
-  if (op.kind == Kind::Gather && (graph[op.input(1)].shape.rank() != 1 || op.attributes.integer("batch_dims") != 0)) {
+  if (op.kind == Kind::Gather && (graph[op.input(1)].shape.rank() > 1 || op.attributes.integer("batch_dims") != 0)) {
     return std::nullopt;
   }
   if (use.row_per_axis != kNowhere) {
@@ -81,7 +83,10 @@ std::optional<Roles> roles_from_table(const Graph& graph, const Operator& op, co
   if (!named || named->size() != 1 || named->front() < -roles.rank || named->front() >= roles.rank) return std::nullopt;
   roles.named_axis = (named->front() + roles.rank) % roles.rank;
   if (use.lacking == AxisUse::Lacking::Inputs) roles.lacking_in_inputs = {roles.named_axis};
-  if (use.lacking == AxisUse::Lacking::Outputs) roles.lacking_in_outputs = {roles.named_axis};
+  if (use.lacking == AxisUse::Lacking::Outputs || graph[op.output()].shape.rank() < roles.rank) {
+    roles.lacking_in_outputs = {roles.named_axis};
+  }
+  if (op.kind == Kind::Gather || op.kind == Kind::Pack || op.kind == Kind::Unpack) roles.slow_as_last = {roles.named_axis};
   return roles;
 }
 
@@ -102,6 +107,9 @@ std::optional<Roles> roles_of(const Graph& graph, const Operator& op) {
     if (!reduction->keeps_dimensions) roles.lacking_in_outputs = reduction->axes;
   } else if (const auto slice = as_slice(graph, &op)) {
     if (slice->size != result.sizes()) return std::nullopt;
+    for (int axis = 0; axis < std::ssize(slice->stride); ++axis) {
+      if (slice->stride[axis] != 1) roles.slow_as_last.push_back(axis);
+    }
   } else if (!as_padding(graph, &op)) {
     return std::nullopt;
   }
@@ -233,8 +241,9 @@ std::optional<Ints> axes_giving(const Graph& graph, const Operator& op, Port por
   const Ints axes = axes_at(graph, op, *roles, port);
   if (axes.size() != order.size()) return std::nullopt;
   Ints arranged = order_arranging(reordered(axes, order), roles->rank);
-  if (roles->works_along_last_axis && arranged.back() != roles->rank - 1) return std::nullopt;
-  return arranged;
+  if (arranged.back() == roles->rank - 1) return arranged;
+  const bool is_slow = std::count(roles->slow_as_last.begin(), roles->slow_as_last.end(), arranged.back()) > 0;
+  return roles->works_along_last_axis || is_slow ? std::nullopt : std::optional(arranged);
 }
 
 std::optional<Relayout> relayout(const Rewriter& rewriter, const Operator& op, Port port, const Ints& order) {

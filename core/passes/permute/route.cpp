@@ -37,11 +37,6 @@ std::optional<std::vector<Piece>> cut_at_axes(const Runs& runs, const Sizes& siz
   return pieces;
 }
 
-Runs by_falling_stride(Runs runs) {
-  std::stable_sort(runs.begin(), runs.end(), [](const Run& a, const Run& b) { return a.stride > b.stride; });
-  return runs;
-}
-
 /// The slice of the source that holds just the traced elements. The trace then starts from that slice.
 std::optional<Slice> take_slice(Trace& trace, const Shape& source) {
   const auto pieces = cut_at_axes(trace.runs, trace.source);

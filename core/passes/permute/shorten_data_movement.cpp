@@ -1,6 +1,6 @@
 // A chain of reshapes, transposes, slices and one-index gathers   =>   the shortest chain that moves elements alike
 //
-// ShuffleNet's TRANSPOSE, RESHAPE, TRANSPOSE, RESHAPE, GATHER, TRANSPOSE is one slice of every second channel.
+// Elements are traced through the chain, so it does not matter how it splits and joins axes on the way.
 #include <algorithm>
 #include <utility>
 
@@ -20,6 +20,11 @@ struct Saving {
   auto operator<=>(const Saving&) const = default;
 };
 
+/// Runtimes copy such a slice element by element, which is slower than a transpose.
+bool is_scattered(const std::optional<Slice>& slice) {
+  return slice && (skips_elements(*slice) || (slice->size.back() == 1 && slice->size.size() > 1));
+}
+
 /// What a route saves over the operators that it makes needless, or nothing if it is worse in some way.
 std::optional<Saving> saving_of(const Graph& graph, const Route& route, const Trace& traced,
                                 std::span<const Movement> replaced) {
@@ -35,7 +40,8 @@ std::optional<Saving> saving_of(const Graph& graph, const Route& route, const Tr
   if (!route.order.empty()) saving.transposed_elements -= product_of(traced.result);
   const bool is_too_deep =
       std::ssize(route.order) > highest_rank || (route.slice && std::ssize(traced.source) > highest_rank);
-  if (is_too_deep || saving.operators < 0 || saving.transposed_elements < 0) return std::nullopt;
+  const bool scatters = is_scattered(route.slice) && std::none_of(replaced.begin(), replaced.end(), [](const Movement& m) { return is_scattered(m.slice); });
+  if (is_too_deep || scatters || saving.operators < 0 || saving.transposed_elements < 0) return std::nullopt;
   return saving;
 }
 
