@@ -11,6 +11,8 @@
 namespace passlens::eval {
 namespace {
 
+constexpr std::int32_t kRootOfHalf = 1518500250;
+
 template <int IntegerBits>
 using Fixed = gemmlowp::FixedPoint<std::int32_t, IntegerBits>;
 template <int IntegerBits>
@@ -81,13 +83,35 @@ Multiplier reciprocal_square_root(std::int32_t x) {
   for (int newton_step = 0; newton_step < 5; ++newton_step) {
     root = gemmlowp::Rescale<3>(three_halves * root - half * gemmlowp::Rescale<3>(root * root * root));
   }
-  constexpr std::int32_t kHalfRootOfTwo = 1518500250;
-  const std::int32_t value = high_product(root.raw(), kHalfRootOfTwo);
+
+  const std::int32_t value = high_product(root.raw(), kRootOfHalf);
   return right_shift < 0 ? Multiplier{value << -right_shift, 0} : Multiplier{value, -right_shift};
 }
 
 std::int32_t exp_of_negative(std::int32_t x) {
   return gemmlowp::exp_on_negative_values(Fixed<5>::FromRaw(std::min(x, 0))).raw();
+}
+
+std::int32_t natural_logarithm(std::int32_t x, int integer_bits) {
+  // x is r * 2^e, where e is an odd number of quarters and r is near 2^-0.25. Of two such splits, one fits.
+  const auto shifted = [](std::int64_t value, int bits) { return saturated(value << bits, kInt32Range); };
+  const int zeros = leading_zeros(x);
+  const int lower_zeros = leading_zeros(high_product(x, kRootOfHalf)) - 1;
+  const auto r = Fixed<0>::FromRaw(
+      std::min(shifted(high_product(shifted(x, zeros - 1), kRootOfHalf), 1), shifted(x, lower_zeros)));
+  const int quarters = std::max(4 * (integer_bits - zeros) + 1, 4 * (integer_bits - lower_zeros) - 1);
+
+  // A rational function then gives the logarithm of r relative to that centre.
+  const auto constant = Fixed<0>::FromRaw;
+  const Fixed<0> centre = constant(1805811301);
+  const Fixed<0> p = gemmlowp::RoundingHalfSum(r, centre);
+  const Fixed<0> q = (r - centre) + (r - centre);
+  const Fixed<0> numerator = q * r + q * (q * q) * constant(117049297);
+  const Fixed<0> excess = p * (constant(1057819769) + q + constant(127690142) * (q * q)) + constant(638450708) * q;
+  const Fixed<0> log_of_two = constant(1488522236);
+  return gemmlowp::Rescale<5>(Fixed<6>::FromRaw(quarters << 23) * log_of_two +
+                              gemmlowp::Rescale<6>(numerator) * gemmlowp::one_over_one_plus_x_for_x_in_0_1(excess))
+      .raw();
 }
 
 std::int32_t series_logistic(std::int32_t x) {

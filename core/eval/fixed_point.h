@@ -67,6 +67,8 @@ Multiplier reciprocal(std::int32_t x, int integer_bits);
 Multiplier reciprocal_square_root(std::int32_t x);
 /// exp(x) in Q0.31 for x <= 0 in Q5.26.
 std::int32_t exp_of_negative(std::int32_t x);
+/// log(x) in Q5.26 for x >= 1 with that many integer bits.
+std::int32_t natural_logarithm(std::int32_t x, int integer_bits);
 /// The logistic function in Q0.15 of x in Q3.12, by series.
 std::int32_t series_logistic(std::int32_t x);
 /// tanh in Q0.15 of a 16-bit x with 0 to 6 integer bits, by series.

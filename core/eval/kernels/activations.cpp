@@ -15,7 +15,7 @@ void limit(Call& call, Bounds bounds) {
   }
   const Scaling from = scaling_of(call.input());
   const Scaling to = scaling_of(call.output()).within(bounds);
-  const Multiplier factor = quantize_multiplier(from.scale / to.scale);
+  const Multiplier factor = quantize_multiplier(double{from.scale} / to.scale);
   map_stored(call, [=](std::int64_t x) { return to.store(scaled(x - from.zero_point, factor)); });
 }
 
@@ -41,8 +41,8 @@ void leaky_relu(Call& call) {
   if (is_float(call.input().type)) return call.map<float>([slope](float x) { return x > 0 ? x : x * slope; });
   const Scaling from = scaling_of(call.input());
   const Scaling to = scaling_of(call.output());
-  const Multiplier above = quantize_multiplier(from.scale / to.scale);
-  const Multiplier below = quantize_multiplier(from.scale * slope / to.scale);
+  const Multiplier above = quantize_multiplier(double{from.scale} / to.scale);
+  const Multiplier below = quantize_multiplier(double{from.scale} * slope / to.scale);
   map_stored(call, [=](std::int64_t x) {
     return to.store(scaled(x - from.zero_point, x >= from.zero_point ? above : below));
   });

@@ -33,7 +33,7 @@ void absolute(Call& call) {
   }
   const Scaling from = scaling_of(call.input());
   const Scaling to = scaling_of(call.output());
-  const Multiplier factor = quantize_multiplier(from.scale / to.scale);
+  const Multiplier factor = quantize_multiplier(double{from.scale} / to.scale);
   map_stored(call, [=](Integer x) { return to.store(scaled(std::abs(x - from.zero_point), factor)); });
 }
 
@@ -59,6 +59,14 @@ void logarithm(Call& call) {
   const Scaling to = scaling_of(call.output());
   map_through_table(call,
                     [least = to.real(saturated(INT32_MIN, to.range))](float x) { return x > 0 ? std::log(x) : least; });
+}
+
+void square_root(Call& call) {
+  if (!is_scaled(call.input())) return on_reals(call, [](float x) { return std::sqrt(x); });
+  const Scaling from = scaling_of(call.input());
+  const Scaling to = scaling_of(call.output());
+  // LiteRT rounds this one down.
+  map_stored(call, [=](std::int32_t x) { return to.store(rounded(std::floor(std::sqrt(from.real(x)) / to.scale))); });
 }
 
 void reciprocal_root(Call& call) {
@@ -105,7 +113,6 @@ constexpr Kernel kCos = [](Call& call) { on_reals(call, [](float x) { return std
 constexpr Kernel kFloor = [](Call& call) { on_reals(call, [](float x) { return std::floor(x); }); };
 constexpr Kernel kCeil = [](Call& call) { on_reals(call, [](float x) { return std::ceil(x); }); };
 constexpr Kernel kRound = [](Call& call) { on_reals(call, [](float x) { return std::nearbyint(x); }); };
-constexpr Kernel kSqrt = [](Call& call) { on_reals(call, [](float x) { return std::sqrt(x); }); };
 constexpr Kernel kErf = [](Call& call) { on_reals(call, [](float x) { return std::erf(x); }); };
 constexpr Kernel kReciprocal = [](Call& call) { on_reals(call, [](float x) { return 1 / x; }); };
 
@@ -131,7 +138,7 @@ const Kernels kKernels{
     {Kind::Ceil, kCeil},
     {Kind::TosaCeil, kCeil},
     {Kind::Round, kRound},
-    {Kind::Sqrt, kSqrt},
+    {Kind::Sqrt, square_root},
     {Kind::TosaErf, kErf},
     {Kind::TosaReciprocal, kReciprocal},
     {Kind::Bucketize, bucketize},

@@ -133,12 +133,9 @@ std::vector<double> channel_factors(const Call& call) {
   const Tensor& input = call.input(data_slot(call.kind()));
   const Quantization& weights = call.input(1).quantization;
   const double output_scale = scaling_of(call.output()).scale;
-  // For these, LiteRT multiplies the two scales in single precision.
-  const bool is_single = (input.type == DataType::UInt8 || is_matrix_product(call.kind())) && !rounds_once(call);
   std::vector<double> factors(call.output().shape[-1]);
   for (std::size_t channel = 0; channel < factors.size(); ++channel) {
-    const double product = double{input.quantization.scale()} * weights.scale(channel);
-    factors[channel] = (is_single ? static_cast<float>(product) : product) / output_scale;
+    factors[channel] = double{input.quantization.scale()} * weights.scale(channel) / output_scale;
   }
   return factors;
 }

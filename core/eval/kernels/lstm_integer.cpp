@@ -22,13 +22,14 @@ Integer dot(Row values, Integer zero_point, const Weights& weights, std::size_t 
                             [zero_point](Integer value, Integer weight) { return (value - zero_point) * weight; });
 }
 
-float scale_of(const Call& call, std::size_t index) {
+double scale_of(const Call& call, std::size_t index) {
   return call.find(index) == nullptr ? 1 : scaling_of(call.input(index)).scale;
 }
 
 int cell_exponent(const Call& call) {
   int exponent = 0;
-  if (!is_power_of_two(scale_of(call, lstm_slot::kCellState), exponent)) fail("its cells' scale is not a power of two");
+  if (!is_power_of_two(call.input(lstm_slot::kCellState).quantization.scale(), exponent))
+    fail("its cells' scale is not a power of two");
   return exponent;
 }
 
@@ -98,15 +99,15 @@ class IntegerGate {
   Weights bias_;
   Array<std::int32_t> sums_;
   std::int32_t state_zero_;
-  float normalization_scale_;
+  double normalization_scale_;
   Multiplier from_input_;
   Multiplier from_state_;
   Multiplier from_cell_;
 };
 
 /// The range that a clipping option leaves; 0 leaves all of it.
-IntegerRange clipped(const Call& call, std::string_view option, float scale, IntegerRange range) {
-  const Integer limit = saturated(rounded(std::trunc(static_cast<float>(call.options().real(option)) / scale)), range);
+IntegerRange clipped(const Call& call, std::string_view option, double scale, IntegerRange range) {
+  const Integer limit = saturated(rounded(std::trunc(call.options().real(option) / scale)), range);
   return limit > 0 ? IntegerRange{-limit, limit} : range;
 }
 
@@ -122,10 +123,12 @@ class IntegerCell {
         cell_range_(clipped(call, "cell_clip", scale_of(call, lstm_slot::kCellState), kInt16Range)),
         hidden_(scaling_of(call.graph()[call.op().intermediates[kHiddenIntermediate]])),
         state_(scaling_of(call.input(lstm_slot::kOutputState))),
-        to_hidden_(quantize_multiplier(0x1p-30F / hidden_.scale)),
+        to_hidden_(quantize_multiplier(0x1p-30 / hidden_.scale)),
         to_state_(quantize_multiplier(scale_of(call, lstm_slot::kProjection) * hidden_.scale / state_.scale)) {
     if (call.find(lstm_slot::kInputWeights) != nullptr) input_.emplace(call, kInputGate);
     hidden_.range = kInt8Range;
+    // Ahead of a projection LiteRT negates the zero point, which moves where the hidden values saturate.
+    if (!projection_.empty()) hidden_.zero_point = -hidden_.zero_point;
     state_.range = clipped(call, "proj_clip", call.output().quantization.scale(), kInt8Range);
   }
 

@@ -87,7 +87,7 @@ void softmax_8_bit(Call& call) {
 }
 
 void softmax_16_bit(Call& call) {
-  const float step = scaling_of(call.input()).scale * static_cast<float>(call.options().real("beta"));
+  const double step = scaling_of(call.input()).scale * call.options().real("beta");
   const Multiplier factor = quantize_multiplier(step / (10.0 / 65535));
   each_row<std::int32_t>(call, [&](Levels row, Results results) {
     const std::int32_t most = std::ranges::max(row);
@@ -117,7 +117,7 @@ void log_softmax(Call& call) {
   const Scaling output = scaling_of(call.output());
   each_row<std::int32_t>(call, [&](Levels row, Results results) {
     const std::int32_t most = std::ranges::max(row);
-    const std::int64_t logarithm = rounded(std::log(exponentials.sum(row, most) * 0x1p-19) * 0x1p26);
+    const std::int64_t logarithm = natural_logarithm(exponentials.sum(row, most), Exponentials::kSumBits);
     for (std::size_t index = 0; index < row.size(); ++index) {
       const std::int32_t distance = most - row[index];
       const std::int64_t exponent = exponentials.reaches(distance) ? exponentials.exponent(distance) : INT32_MIN;

@@ -86,13 +86,15 @@ void square_difference_quantized(Call& call) {
 
 void multiply_quantized(Call& call) {
   const Scalings scalings(call);
-  const Multiplier factor = quantize_multiplier(scalings.left.scale * scalings.right.scale / scalings.output.scale);
+  const Multiplier factor =
+      quantize_multiplier(double{scalings.left.scale} * scalings.right.scale / scalings.output.scale);
   scalings.apply(call, [=](std::int64_t a, std::int64_t b) { return scaled(a * b, factor); });
 }
 
 void divide_quantized(Call& call) {
   const Scalings scalings(call);
-  const Multiplier factor = quantize_multiplier(scalings.left.scale / (scalings.right.scale * scalings.output.scale));
+  const Multiplier factor =
+      quantize_multiplier(scalings.left.scale / (double{scalings.right.scale} * scalings.output.scale));
   scalings.apply(call, [=](std::int64_t a, std::int64_t b) {
     const auto numerator = static_cast<std::int32_t>(b < 0 ? -a : a);
     const Multiplier inverse = reciprocal(static_cast<std::int32_t>(std::abs(b)), 31);
@@ -104,8 +106,9 @@ void divide_quantized(Call& call) {
 
 void prelu_quantized(Call& call) {
   const Scalings scalings(call);
-  const Multiplier above = quantize_multiplier(scalings.left.scale / scalings.output.scale);
-  const Multiplier below = quantize_multiplier(scalings.left.scale * scalings.right.scale / scalings.output.scale);
+  const Multiplier above = quantize_multiplier(double{scalings.left.scale} / scalings.output.scale);
+  const Multiplier below =
+      quantize_multiplier(double{scalings.left.scale} * scalings.right.scale / scalings.output.scale);
   scalings.apply(
       call, [=](std::int64_t x, std::int64_t slope) { return x >= 0 ? scaled(x, above) : scaled(x * slope, below); });
 }

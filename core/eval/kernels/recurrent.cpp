@@ -63,8 +63,9 @@ void integer_svdf(Call& call) {
   const Scaling input = scaling_of(call.input());
   const Scaling state = scaling_of(call.input(kStateSlot));
   const Scaling output = scaling_of(call.output());
-  const Multiplier to_state = quantize_multiplier(input.scale * scaling_of(call.input(1)).scale / state.scale);
-  const Multiplier to_output = quantize_multiplier(state.scale * scaling_of(call.input(2)).scale / output.scale);
+  const Multiplier to_state = quantize_multiplier(double{input.scale} * scaling_of(call.input(1)).scale / state.scale);
+  const Multiplier to_output =
+      quantize_multiplier(double{state.scale} * scaling_of(call.input(2)).scale / output.scale);
   const auto features = multiply_rows<std::int32_t>(call.budget(), call.read<std::int32_t>(0, input.zero_point),
                                                     call.read<std::int32_t>(1), call.shape()[-1]);
   for (std::int32_t& feature : features) feature = saturated(scaled(feature, to_state), state.range);
