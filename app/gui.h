@@ -15,6 +15,12 @@ struct WindowRequest {
   std::string step;
   std::string compare;
   std::string screenshot;
+  /// "light" or "dark"; empty for the user's setting.
+  std::string theme;
+  /// The panel to bring to the front, such as "memory".
+  std::string panel;
+  /// A search whose first match is selected.
+  std::string find;
 };
 
 struct DiagramRequest {

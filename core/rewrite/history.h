@@ -104,7 +104,9 @@ using StepListener = std::function<void(const History& so_far)>;
 
 /// Runs every pass. Throws Cancelled, but nothing else.
 History run_passes(Snapshot model, Recipe recipe, const StepListener& on_step = {});
-/// Keeps the steps of `earlier` as far as both recipes begin alike, and runs only the rest.
+/// The steps of `earlier` as far as both recipes begin alike.
+History kept_steps(const History& earlier, Recipe recipe);
+/// Keeps those, and runs only the rest.
 History rerun_passes(const History& earlier, Recipe recipe, const StepListener& on_step = {});
 
 }  // namespace passlens

@@ -114,7 +114,7 @@ History run_passes(Snapshot model, Recipe recipe, const StepListener& on_step) {
   return continue_passes({std::move(recipe), {std::make_shared<const Step>(Step{.model = std::move(model)})}}, on_step);
 }
 
-History rerun_passes(const History& earlier, Recipe recipe, const StepListener& on_step) {
+History kept_steps(const History& earlier, Recipe recipe) {
   History history{std::move(recipe), {earlier.steps.front()}};
   const std::size_t shared = asks_the_same(earlier.recipe.context, history.recipe.context)
                                  ? std::min(earlier.steps.size() - 1, length_of(history.recipe))
@@ -130,7 +130,11 @@ History rerun_passes(const History& earlier, Recipe recipe, const StepListener& 
     if (step->depends_on_recipe && !same_passes) break;
     history.steps.push_back(step);
   }
-  return continue_passes(std::move(history), on_step);
+  return history;
+}
+
+History rerun_passes(const History& earlier, Recipe recipe, const StepListener& on_step) {
+  return continue_passes(kept_steps(earlier, std::move(recipe)), on_step);
 }
 
 }  // namespace passlens

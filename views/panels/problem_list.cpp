@@ -1,0 +1,96 @@
+#include "views/panels/problem_list.h"
+
+#include <QKeyEvent>
+#include <QPainter>
+#include <QStyledItemDelegate>
+#include <algorithm>
+
+#include "views/style/icons.h"
+#include "views/text.h"
+
+namespace passlens::views {
+namespace {
+
+enum Field : std::uint8_t { Label, Outcome, Reason, Fix };
+
+class ButtonDelegate : public QStyledItemDelegate {
+ public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+  void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    if (option.state.testFlag(QStyle::State_Selected)) painter->fillRect(option.rect, theme().selection);
+    const QString text = index.data().toString();
+    if (text.isEmpty()) return;
+    QRect box = option.rect.adjusted(4, 2, -8, -2);
+    box.setWidth(std::min(box.width(), option.fontMetrics.horizontalAdvance(text) + 20));
+    paint_rounded(*painter, box, option.state.testFlag(QStyle::State_MouseOver) ? theme().hover : theme().surface,
+                  with_alpha(theme().accent, 150));
+    painter->setPen(theme().accent);
+    painter->drawText(box, Qt::AlignCenter, option.fontMetrics.elidedText(text, Qt::ElideRight, box.width() - 10));
+  }
+};
+
+Cell cell_of(const Cost& cost, const Problem& problem, int column) {
+  if (column == Reason) return sentence(problem.reason);
+  if (column == Fix) return problem.fix.empty() ? QString() : "Apply " + shown(problem.fix);
+  if (column == Outcome) {
+    const char* const stops = cost.on_npu ? "Stops Vela" : "Does not run";
+    return problem.fatal ? Cell(stops, Tone::Bad) : Cell("Runs on the CPU", Tone::Muted);
+  }
+  const QString label = shown(problem.label);
+  return problem.subgraph == 0 ? label : label + " in subgraph " + QString::number(problem.subgraph);
+}
+
+QString all_clear(const Cost& cost) {
+  if (!cost.failure.empty()) return sentence(cost.failure);
+  return cost.on_npu ? "Every operator runs on the NPU." : "TFLite Micro runs every operator.";
+}
+
+}  // namespace
+
+ProblemList::ProblemList(QWidget* parent) : TableView("Problem list", parent) {
+  setItemDelegateForColumn(Fix, new ButtonDelegate(this));
+  viewport()->setAttribute(Qt::WA_Hover);
+  connect(this, &TableView::picked, this, [this](int row) {
+    const Problem& problem = cost_->problems[static_cast<std::size_t>(row)];
+    Q_EMIT item_picked({problem.subgraph, problem.op});
+  });
+  connect(this, &TableView::clicked, this, [this](const QModelIndex& index) {
+    if (index.column() == Fix) request_fix(index.row());
+  });
+}
+
+void ProblemList::set_cost(const CostPointer& cost) {
+  if (cost == cost_) return;
+  cost_ = cost;
+  set_table(
+      {.columns = {{"Operator", 26}, {"Outcome", 14}, {"Why"}, {"Fix", 36}},
+       .rows = cost ? static_cast<int>(cost->problems.size()) : 0,
+       .cell = [cost](int row,
+                      int column) { return cell_of(*cost, cost->problems[static_cast<std::size_t>(row)], column); }},
+      cost ? all_clear(*cost) : QString());
+}
+
+void ProblemList::mark(const Item& item) {
+  if (!cost_) return;
+  const auto& problems = cost_->problems;
+  const auto found = std::ranges::find_if(
+      problems, [&](const Problem& problem) { return Item{problem.subgraph, problem.op} == item; });
+  mark_row(found == problems.end() ? -1 : static_cast<int>(found - problems.begin()));
+}
+
+void ProblemList::request_fix(int row) {
+  // A copy, since the fix replaces the list.
+  const Problem problem = cost_->problems[static_cast<std::size_t>(row)];
+  if (!problem.fix.empty()) Q_EMIT fix_requested(problem);
+}
+
+void ProblemList::keyPressEvent(QKeyEvent* event) {
+  if ((event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) && currentIndex().isValid()) {
+    request_fix(currentIndex().row());
+  } else {
+    TableView::keyPressEvent(event);
+  }
+}
+
+}  // namespace passlens::views
