@@ -32,7 +32,7 @@ void add_groups(const Operators& operators, std::vector<Block>& blocks) {
   }
 }
 
-/// Finds runs in which the sequence of operator types repeats itself, comparing stretches by their hashes.
+/// Finds runs in which the sequence of operator types and shapes repeats itself, comparing stretches by their hashes.
 class Repetitions {
  public:
   Repetitions(const Graph& graph, const Operators& operators) : graph_(graph), operators_(operators) {
@@ -40,7 +40,12 @@ class Repetitions {
     for (const Operator* op : operators) {
       const auto computed = std::ranges::count_if(
           op->inputs, [&](TensorId id) { return id != TensorId::None && !graph[id].is_constant(); });
-      signatures_.push_back(static_cast<std::uint64_t>(op->kind) << 16U | static_cast<std::uint64_t>(computed));
+      std::uint64_t signature = static_cast<std::uint64_t>(op->kind) << 16U | static_cast<std::uint64_t>(computed);
+      if (op->output() != TensorId::None) {
+        for (const int size : graph[op->output()].shape.sizes())
+          signature = (signature ^ signature >> 29U) * kBase + size;
+      }
+      signatures_.push_back(signature);
       prefixes_.push_back(prefixes_.back() * kBase + signatures_.back());
       powers_.push_back(powers_.back() * kBase);
     }

@@ -13,7 +13,7 @@ struct Block {
   enum class Source : std::uint8_t {
     /// Made as a unit by a pass; see Operator::group.
     Group,
-    /// The same operators several times in a row. Its children are the single repeats.
+    /// Operators of the same types and shapes, several times in a row. Its children are the single repeats.
     Repetition,
     /// A shared prefix of result names, such as "encoder/layer_3".
     Scope,

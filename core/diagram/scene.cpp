@@ -56,8 +56,11 @@ void place_cards(Scene& scene, std::vector<FramePlan>& frames, const TextMetrics
     for (const Port& port : card.ports) box.outputs.push_back({label_size(port, metrics), port.idle});
     boxes.push_back(std::move(box));
   }
-  for (const FramePlan& frame : frames)
+  for (const FramePlan& frame : frames) {
     boxes[frame.cards.front()].heading = {frame.title_box.width(), frame.title_box.height()};
+    if (frame.block->source != Block::Source::Group) continue;
+    for (const int card : frame.cards) boxes[card].group = frame.cards.front();
+  }
   Layout layout = lay_out(boxes, links_of(scene), {scene.direction, private_folder() / "passlens-layout", progress});
 
   auto corner = layout.labels.begin();

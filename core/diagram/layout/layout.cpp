@@ -41,6 +41,7 @@ class LayoutBuilder {
 
   Layout run() {
     make_cells();
+    even_out_groups();
     make_segments();
     const std::vector<Piece> pieces = cut_into_pieces(layers_);
     order_plainly(layers_, pieces);
@@ -98,6 +99,19 @@ class LayoutBuilder {
            .right = static_cast<float>(
                std::max({cell.size.width / 2, span / 2 + overhang, cell.heading_offset + turned(box.heading).width}))});
       layers_.rank_count = std::max(layers_.rank_count, box.rank + 1);
+    }
+  }
+
+  void even_out_groups() {
+    std::vector<Slot> widest(std::ranges::max(boxes_, {}, &Box::group).group + 1);
+    for (const bool measuring : {true, false}) {
+      for (int box = 0; box < box_count(); ++box) {
+        if (boxes_[box].group < 0) continue;
+        Slot& slot = layers_.slots[box];
+        Slot& group = widest[boxes_[box].group];
+        (measuring ? group : slot).left = std::max(group.left, slot.left);
+        (measuring ? group : slot).right = std::max(group.right, slot.right);
+      }
     }
   }
 

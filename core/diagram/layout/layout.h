@@ -25,6 +25,8 @@ struct Box {
   bool minor = false;
   /// Room to keep free ahead of the box, beside the links that enter it.
   Size heading{};
+  /// Boxes with the same number, from 0, all get the room of the widest, which keeps a frame around them clear.
+  int group = -1;
 };
 
 struct Link {
