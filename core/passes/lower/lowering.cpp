@@ -64,6 +64,17 @@ bool can_be_enclosed(const Graph& graph, const Operator& op) {
          std::all_of(op.outputs.begin(), op.outputs.end(), is_plain);
 }
 
+/// Made-up int32 values are small, and would all scale down to one result. So the check starts from narrow tensors.
+void rely_on_wide_sources(Edit& edit, const Operator& op, int depth) {
+  for (const TensorId id : op.inputs) {
+    const Operator* source = edit.graph().producer(id);
+    if (depth == 0 || !source || edit.graph()[id].type != DataType::Int32 || op.inputs.size() > 8) continue;
+    if (family_of(source->kind) == Family::Tflite || !is_pure(edit.graph(), *source)) continue;
+    edit.rely_on(*source);
+    rely_on_wide_sources(edit, *source, depth - 1);
+  }
+}
+
 }  // namespace
 
 const npu::Target& npu_target(const Rewriter& rewriter) {
@@ -110,6 +121,7 @@ bool fuse_into_producer(Rewriter& rewriter, const Operator& op) {
   }
   return rewriter.rewrite(op, kLowering, [&](Edit& edit) {
     const Operator whole = fused(rewriter, *producer, op);
+    rely_on_wide_sources(edit, *producer, 3);
     edit.remove(op);
     edit.replace(*producer, whole);
     Operator replaced = graph[producer->id];

@@ -27,6 +27,7 @@ void fold(Rewriter& rewriter, const Operator& root) {
   const TensorId b = (*found)["b"];
   const Shape& negation = twice ? result.shape : graph[found->operators().at(1)->output()].shape;
   if (!rewriter.require(graph[b].shape == negation, root, "the negation also broadcasts")) return;
+  if (!twice && root.input(0) == root.input(1)) return;
   // Only the sign of a zero can change.
   rewrite_unless_worse(rewriter, root, {Exactness::Rounding}, [&](Edit& edit) {
     const auto sum = as_arithmetic(graph, &root);
