@@ -26,6 +26,8 @@ struct Plan {
 
   explicit Plan(const Graph& graph) : operators(graph.operators()), last_use(graph.tensor_slots()) {
     for (const Operator* op : operators) {
+      // A graph that cannot finish is refused before any work.
+      kernel_for(*op);
       for (const TensorIds* side : {&op->inputs, &op->outputs}) {
         for (const TensorId id : *side) {
           if (id != TensorId::None && !graph.is_output(id)) last_use[slot(id)] = op;
@@ -69,10 +71,7 @@ bool is_plain(const Tensor& tensor) {
 /// Runs one operator, and names it in any error.
 std::vector<Tensor> execute(const Graph& graph, const Operator& op, std::span<const Tensor* const> inputs,
                             Budget& budget, Runtime* runtime) {
-  const auto message = [&](const Error& error) {
-    const std::string name = op.custom_name.empty() ? "" : fmt::format(" ({})", printable(op.custom_name));
-    return fmt::format("{}{}: {}", op.label(), name, error.what());
-  };
+  const auto message = [&](const Error& error) { return fmt::format("{}: {}", op.label(), error.what()); };
   try {
     budget.spend(kOperatorWork);
     return Call(graph, op, inputs, budget, runtime).execute();

@@ -21,14 +21,6 @@ KernelTable& kernel_table() {
   return table;
 }
 
-Kernel kernel_for(const Operator& op) {
-  const auto& [builtin, custom] = kernel_table();
-  if (const auto found = builtin.find(op.declared_kind()); found != builtin.end()) return found->second;
-  const auto found = custom.find(op.custom_name);
-  if (op.declared_kind() == Kind::Custom && found != custom.end()) return found->second;
-  throw Unsupported("there is no kernel for it");
-}
-
 /// Weights with a scale, and perhaps a zero point, for each run of elements along the last axis.
 Array<const float> dequantize_blocks(const Call& call, const Tensor& weights) {
   const Quantization::Blocks& blocks = *weights.quantization.blocks;
@@ -50,6 +42,14 @@ Array<const float> dequantize_blocks(const Call& call, const Tensor& weights) {
 }
 
 }  // namespace
+
+Kernel kernel_for(const Operator& op) {
+  const auto& [builtin, custom] = kernel_table();
+  if (const auto found = builtin.find(op.declared_kind()); found != builtin.end()) return found->second;
+  const auto found = custom.find(op.custom_name);
+  if (op.declared_kind() == Kind::Custom && found != custom.end()) return found->second;
+  throw Unsupported(fmt::format("there is no kernel for {}", op.label()));
+}
 
 Kernels::Kernels(std::initializer_list<std::pair<Kind, Kernel>> kernels) {
   kernel_table().builtin.insert(kernels.begin(), kernels.end());

@@ -109,6 +109,9 @@ class Call : public Operands {
 
 using Kernel = void (*)(Call& call);
 
+/// Throws Unsupported if there is none.
+Kernel kernel_for(const Operator& op);
+
 /// Makes kernels known. A file of kernels holds one of these at namespace scope.
 class Kernels {
  public:

@@ -30,6 +30,8 @@ void copy_nest(std::byte* to, const std::byte* from, std::span<const Loop> loops
     copy_row(to, from, loop, 1);
   } else if (width == 4) {
     copy_row(to, from, loop, 4);
+  } else if (width == 8) {
+    copy_row(to, from, loop, 8);
   } else {
     copy_row(to, from, loop, width);
   }

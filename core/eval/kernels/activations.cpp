@@ -91,7 +91,9 @@ void logistic(Call& call) {
   if (call.input().type == DataType::Int16) return look_up_16_bit(call, table_logistic);
   const auto function = [](float x) { return 1 / (1 + std::exp(-x)); };
   if (!is_float(call.input().type)) return map_through_table(call, function);
-  call.map<float>([&](float x) { return x < -9 && !call.is_tosa() ? std::exp(x) : function(x); });
+  // Far below zero, LiteRT takes the exponential itself.
+  const float cutoff = call.is_tosa() ? -std::numeric_limits<float>::infinity() : -9;
+  call.map<float>([=](float x) { return x < cutoff ? std::exp(x) : function(x); });
 }
 
 template <typename Function>

@@ -1,4 +1,6 @@
 // Calls to subgraphs, and resource variables.
+#include <array>
+
 #include "base/text.h"
 #include "eval/kernel.h"
 
@@ -13,8 +15,12 @@ Values inputs_from(const Call& call, std::size_t first) {
   return values;
 }
 
-/// In the order of the options: then and else, or condition and body.
+/// Then and else, or condition and body. TOSA lists them in that order, and TFLite names each.
 int callee(const Call& call, std::size_t which) {
+  constexpr std::array kBranches{"then_subgraph_index", "else_subgraph_index"};
+  constexpr std::array kLoopParts{"cond_subgraph_index", "body_subgraph_index"};
+  if (call.kind() == Kind::If) return call.options().integer(kBranches.at(which));
+  if (call.kind() == Kind::While) return call.options().integer(kLoopParts.at(which));
   const Ints subgraphs = called_subgraphs(call.op());
   if (which >= subgraphs.size()) fail("it names no subgraph {}", which);
   return subgraphs[which];

@@ -123,21 +123,31 @@ void minimum(Call& call) {
 template <typename T>
 void find_extreme(Call& call) {
   const bool is_maximum = call.kind() == Kind::ArgMax || call.kind() == Kind::TosaArgMax;
-  const Array<const T> rows = read_rows<T>(call);
+  const std::vector<bool> reduced = reduced_axes(call);
+  const auto [count, step] = walk_of(call.shape())[std::ranges::find(reduced, true) - reduced.begin()];
+  if (count == 0) fail("its axis is empty");
+  const Array<const T> input = call.read<T>();
+  call.budget().spend(static_cast<double>(input.size()) * Budget::kElementWork);
   const auto found = call.make<std::int32_t>(call.elements());
-  std::ranges::fill(found, 0);
-  for (std::size_t step = 1; step * found.size() < rows.size(); ++step) {
-    for (std::size_t index = 0; index < found.size(); ++index) {
-      const T best = rows[found[index] * found.size() + index];
-      const T x = rows[step * found.size() + index];
-      if (is_maximum ? x > best : x < best) found[index] = static_cast<std::int32_t>(step);
+  for (std::int64_t line = 0; line < std::ssize(found); ++line) {
+    const T* values = &input[line / step * count * step + line % step];
+    T best = values[0];
+    found[line] = 0;
+    for (std::int32_t index = 1; index < count; ++index) {
+      const T x = values[index * step];
+      if (is_maximum ? x > best : x < best) {
+        best = x;
+        found[line] = index;
+      }
     }
   }
   call.write(found);
 }
 
 void arg_extreme(Call& call) {
-  is_float(call.input().type) ? find_extreme<float>(call) : find_extreme<Integer>(call);
+  // Floats hold short integers exactly.
+  is_float(call.input().type) || bits_of(call.input().type) <= 16 ? find_extreme<float>(call)
+                                                                  : find_extreme<Integer>(call);
 }
 
 void top_k(Call& call) {
