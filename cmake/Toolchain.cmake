@@ -16,8 +16,9 @@ set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 
 find_program(CCACHE ccache)
-if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+if(CCACHE AND UNIX AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  # Without this setting ccache keeps nothing that uses a precompiled header.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
 endif()
 
 if(NOT MSVC)
@@ -59,4 +60,10 @@ function(passlens_sources result)
   list(TRANSFORM ARGN APPEND /*.h OUTPUT_VARIABLE headers)
   file(GLOB_RECURSE found CONFIGURE_DEPENDS ${sources} ${headers})
   set(${result} ${found} PARENT_SCOPE)
+endfunction()
+
+# Parsing the standard library, and any further headers given, would otherwise be half of a target's build time.
+function(passlens_precompile target)
+  target_precompile_headers(${target} PRIVATE <algorithm> <cmath> <filesystem> <functional> <map> <memory> <optional>
+                            <set> <span> <string> <unordered_map> <variant> <vector> <fmt/core.h> ${ARGN})
 endfunction()

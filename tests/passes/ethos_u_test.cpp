@@ -165,10 +165,14 @@ class EthosUTest : public QObject {
     QVERIFY(test::run(built(stays), QTest::currentDataTag(), context).last().rewrites.empty());
   }
 
-  void aRewriteThatLosesOnThisNpuIsDeclinedWithItsCost() {
+  void aPreluBecomesTwoDepthwiseLayers() {
     const Model model = built(scaled(Kind::Prelu, {16}));
     QCOMPARE(test::types_of(*test::run(model, "convert-scaling-to-depthwise", on("ethos-u55-128")).last().model),
              "DEPTHWISE_CONV_2D MINIMUM DEPTHWISE_CONV_2D ADD");
+  }
+
+  void aRewriteThatLosesOnThisNpuIsDeclinedWithItsCost() {
+    const Model model = built(scaled(Kind::Mul, {16}));
     for (const Context& context : {on("ethos-u85-256"), Context()}) {
       QVERIFY(
           test::run(model, "convert-scaling-to-depthwise", context).last().declined.at(0).reason.find("more cycles") !=
