@@ -26,6 +26,8 @@ constexpr double kSignWidth = 12;
 constexpr double kWidthStep = 8;
 constexpr double kArrowLength = 6;
 constexpr double kSwatch = 11;
+/// How much of its colour a removed card keeps.
+constexpr double kHollow = 0.14;
 
 bool is_pill(const Card& card) {
   return card.role != Role::Operator && card.role != Role::Block;
@@ -152,7 +154,7 @@ Colour Artist::colour_of(const Card& card) const {
   }
   if (shows_changes_ && card.change != Change::Unchanged && card.role != Role::Stub) {
     // What is gone is hollow and what is new is solid, which shows without any sense of colour.
-    return card.change == Change::Removed ? mixed(theme_.card, change_colour(card), 0.14) : change_colour(card);
+    return card.change == Change::Removed ? mixed(theme_.card, change_colour(card), kHollow) : change_colour(card);
   }
   if (card.role == Role::Stub) return theme_.background;
   return card.role == Role::Operator && !shows_changes_ ? diagram::colour_of(card.category) : theme_.neutral;
@@ -166,9 +168,8 @@ Stroke Artist::stroke_of(const Edge& edge) const {
 Plate Artist::plate_of(const Card& card) const {
   const Colour colour = colour_of(card);
   const bool coloured = colour != theme_.neutral && card.role != Role::Stub;
-  Plate plate{.radius = kRadius,
-              .body = theme_.card,
-              .outline = {coloured ? mixed(colour, theme_.outline, 0.35) : theme_.outline}};
+  Plate plate{
+      .radius = kRadius, .body = theme_.card, .outline = {coloured ? mixed(colour, theme_.edge, 0.3) : theme_.outline}};
   if (card.role == Role::Stub) plate.outline.colour = mixed(theme_.selection, theme_.background, 0.45);
   if (card.role == Role::Block) plate.outline = {theme_.edge, 2};
   if (shows_changes_ && card.change != Change::Unchanged) {
@@ -191,11 +192,10 @@ Plate Artist::plate_of(const Card& card) const {
 std::optional<Overlay> Artist::legend() const {
   if (!appearance_.overlay.title.empty()) return Overlay{appearance_.overlay.title, appearance_.overlay.legend};
   if (!shows_changes_) return std::nullopt;
-  return Overlay{"Changes",
-                 {{theme_.added, "+ added"},
-                  {theme_.removed, "− removed"},
-                  {theme_.changed, "~ changed"},
-                  {theme_.moved, "↕ moved"}}};
+  Overlay legend{"Changes",
+                 {{theme_.added, "+ added"}, {theme_.removed, "− removed", true}, {theme_.changed, "~ changed"}}};
+  if (scene_.has_moves) legend.legend.push_back({theme_.moved, "↕ moved"});
+  return legend;
 }
 
 void Artist::draw(Surface& surface, const Frame& frame) const {
@@ -308,7 +308,9 @@ void draw_legend(Surface& surface, const Rect& box, const Overlay& legend, const
   double middle = box.top + kHeadHeight + kRowHeight / 2;
   for (const auto& entry : legend.legend) {
     surface.plate(Rect::at({left, std::round(middle - kSwatch / 2)}, {kSwatch, kSwatch}),
-                  {.radius = 2, .body = entry.colour, .outline = {mixed(entry.colour, theme.text, 0.2)}});
+                  {.radius = 2,
+                   .body = mixed(theme.card, entry.colour, entry.hollow ? kHollow : 1),
+                   .outline = {mixed(entry.colour, theme.text, 0.2), 1, entry.hollow}});
     surface.text({left + kSwatch + 7, baseline(middle, Font::Body)}, entry.text, {Font::Body, theme.text});
     middle += kRowHeight;
   }

@@ -102,6 +102,7 @@ ScenePointer build(Scene scene, const TextMetrics& metrics, const SceneOptions& 
   scene.has_changes =
       std::ranges::any_of(scene.cards, [](const Card& card) { return card.change != Change::Unchanged; }) ||
       std::ranges::any_of(scene.edges, [](const Edge& edge) { return edge.change != Change::Unchanged; });
+  scene.has_moves = std::ranges::any_of(scene.cards, &Card::moved);
   index_operators(scene);
   if (!options.only.empty()) keep_only(scene, options.only);
 

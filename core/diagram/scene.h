@@ -48,6 +48,7 @@ struct Scene : Content {
   std::shared_ptr<const Graph> after;
   /// Whether anything differs between the two.
   bool has_changes = false;
+  bool has_moves = false;
   Direction direction = Direction::TopDown;
   std::vector<Frame> frames;
   /// The edges that stubs stand for. They have no route.

@@ -58,6 +58,8 @@ struct Overlay {
   struct LegendEntry {
     Colour colour = 0;
     std::string text;
+    /// Pale with a dashed outline, as removed cards are.
+    bool hollow = false;
   };
 
   /// Heads the legend. An overlay without one is off.

@@ -266,7 +266,7 @@ class SceneTest : public QObject {
     // Signs and line styles tell the changes apart without colour.
     const QByteArray svg = exported(*scene, "a.svg");
     QCOMPARE(svg_groups(svg, "removed").filter("−RELU").size(), 1);
-    QCOMPARE(svg.count("stroke-dasharray"), 4);
+    QCOMPARE(svg.count("stroke-dasharray"), 5);
   }
 
   void unchanged_runs_fold_and_open_again() {

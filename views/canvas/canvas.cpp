@@ -50,12 +50,7 @@ void Canvas::set_scene(diagram::ScenePointer scene, Continuity continuity) {
   state.cursor = state.hovered_edge = -1;
   state.refresh();
   if (!state.scene) return;
-  if (state.twin && state.twin->scene() == state.scene) {
-    // The twin has had this scene first, and has already chosen the view for both.
-    const bool at_start = state.twin->state_->at_start;
-    state.look_at(state.twin->centre(), state.twin->zoom());
-    state.at_start = state.twin->state_->at_start = at_start;
-  } else if (!earlier || continuity == Continuity::Fresh) {
+  if (!earlier || continuity == Continuity::Fresh) {
     state.go_to_start();
   } else if (anchored) {
     state.follow_anchor(*earlier, anchors);

@@ -67,7 +67,8 @@ class Canvas : public QWidget {
   /// Where an operator's card is in the widget, even if out of sight; null if it is not drawn.
   QRectF rect_of(diagram::OperatorRef op) const;
 
-  /// From now on each follows the other's zoom and centre, as for Before and After side by side.
+  /// From now on each follows the other's zoom and centre, as for Before and After side by side. Give a new
+  /// scene first to one of them with KeepViewport; the other then chooses the view for both.
   void link_with(Canvas* other);
 
  signals:

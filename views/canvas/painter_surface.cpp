@@ -30,7 +30,8 @@ PainterSurface::PainterSurface(QPainter& painter, const Projection& projection, 
 }
 
 double PainterSurface::thickness(double width) const {
-  return std::max(1.0, std::round(width * projection_.scale));
+  // Whole pixels, and rather too thin than too thick.
+  return std::max(1.0, std::floor(width * projection_.scale + 0.3));
 }
 
 QPen PainterSurface::pen_for(const diagram::Stroke& stroke) const {
@@ -127,7 +128,10 @@ void PainterSurface::text(diagram::Point anchor, std::string_view text, const di
     painter_.restore();
   }
   if (style.struck) {
-    painter_.fillRect(QRectF(start.x(), std::round(start.y() - 0.38 * size), width, thickness(1)), to_qt(style.colour));
+    // Faint, so that the old value can still be read.
+    QColor line = to_qt(style.colour);
+    line.setAlphaF(0.55F);
+    painter_.fillRect(QRectF(start.x(), std::round(start.y() - 0.38 * size), width, thickness(1)), line);
   }
 }
 

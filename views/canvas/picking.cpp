@@ -1,5 +1,6 @@
 #include "views/canvas/picking.h"
 
+#include <QStringList>
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -18,10 +19,18 @@ using diagram::Point;
 using diagram::Rect;
 using diagram::Role;
 
+/// Names have no spaces to wrap at, so a long one is cut into lines.
 QString html(std::string_view text) {
-  constexpr qsizetype kLongest = 160;
-  const QString whole = to_qt(printable(text));
-  return (whole.size() > kLongest ? whole.left(kLongest) + u'…' : whole).toHtmlEscaped();
+  constexpr qsizetype kLine = 72;
+  constexpr qsizetype kMostLines = 4;
+  QString rest = to_qt(printable(text));
+  QStringList lines;
+  while (!rest.isEmpty() && lines.size() < kMostLines) {
+    const qsizetype length = rest.size() > kLine && rest[kLine].isLowSurrogate() ? kLine + 1 : kLine;
+    lines.append(rest.left(length).toHtmlEscaped());
+    rest.remove(0, length);
+  }
+  return lines.join(QStringLiteral("<br>")) + (rest.isEmpty() ? QString() : QStringLiteral("…"));
 }
 
 QString bold(std::string_view text) {

@@ -31,12 +31,21 @@ void paint_edges(QPainter& painter, PainterSurface& surface, const Picture& pict
   }
 }
 
-void paint_halo(PainterSurface& surface, const diagram::Card& card, double radius, diagram::Colour colour,
-                const diagram::Theme& theme) {
+/// They lie beneath the edges, so that arrowheads stay whole.
+void paint_halos(PainterSurface& surface, const Picture& picture, const std::vector<int>& cards) {
   constexpr double kWidth = 4;
-  surface.plate(
-      card.box.grown(kWidth),
-      {.radius = radius + kWidth, .body = diagram::mixed(colour, theme.background, 0.6), .outline = {colour, 2}});
+  const diagram::Theme& theme = picture.appearance.theme;
+  const diagram::Artist artist(picture.scene, picture.appearance);
+  for (const int index : cards) {
+    const Marks::Flags flags = picture.marks.of_card(index);
+    const bool selected = (flags & Marks::kSelected) != 0;
+    if (!selected && (flags == 0 || !picture.marks.glows())) continue;
+    const diagram::Card& card = picture.scene.cards[index];
+    const diagram::Colour colour = selected ? theme.selection : theme.match;
+    surface.plate(card.box.grown(kWidth), {.radius = artist.plate_of(card).radius + kWidth,
+                                           .body = diagram::mixed(colour, theme.background, 0.6),
+                                           .outline = {colour, 2}});
+  }
 }
 
 }  // namespace
@@ -44,30 +53,27 @@ void paint_halo(PainterSurface& surface, const diagram::Card& card, double radiu
 void paint_scene(QPainter& painter, const Picture& picture, const Projection& projection, const QRect& area,
                  bool with_text, PaintCache* cache) {
   const auto& [scene, appearance, marks] = picture;
-  const diagram::Theme& theme = appearance.theme;
   painter.setClipRect(area);
-  painter.fillRect(area, to_qt(theme.background));
+  painter.fillRect(area, to_qt(appearance.theme.background));
   PainterSurface surface(painter, projection, area, cache);
   const diagram::Artist artist(scene, appearance);
   const diagram::Rect sight = projection.to_scene(area).grown(8 + 2 / projection.scale);
   for (const diagram::Frame& frame : scene.frames) {
     if (frame.box.intersects(sight)) artist.draw(surface, frame);
   }
+  std::vector<int> cards = scene.card_index.find(sight);
+  std::erase_if(cards, [&](int card) { return !artist.shows(picture.scene.cards[card].change); });
+  paint_halos(surface, picture, cards);
   paint_edges(painter, surface, picture, sight);
-  for (const int index : scene.card_index.find(sight)) {
+  for (const int index : cards) {
     const diagram::Card& card = scene.cards[index];
-    if (!artist.shows(card.change)) continue;
-    const Marks::Flags flags = marks.of_card(index);
-    const bool selected = (flags & Marks::kSelected) != 0;
-    painter.setOpacity(marks.dims(flags) ? kDimmed : 1);
-    if (selected || (flags != 0 && marks.glows())) {
-      paint_halo(surface, card, artist.plate_of(card).radius, selected ? theme.selection : theme.match, theme);
-    }
+    painter.setOpacity(marks.dims(marks.of_card(index)) ? kDimmed : 1);
     if (with_text) {
       artist.draw(surface, card);
       artist.draw_labels(surface, card);
     } else {
-      surface.plate(card.box, artist.plate_of(card));
+      const diagram::Plate plate = artist.plate_of(card);
+      surface.plate(card.box, {plate.radius, artist.colour_of(card), plate.outline});
     }
   }
   painter.setOpacity(1);

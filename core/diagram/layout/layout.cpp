@@ -16,7 +16,7 @@ constexpr double kPortInset = 12;
 /// Ports crowd together rather than make a box wider than this.
 constexpr double kWidestRowOfPorts = 440;
 constexpr double kLabelIndent = 6;
-constexpr double kLabelDrop = 3;
+constexpr double kLabelDrop = 4;
 /// The straight run into a box, which holds the arrowhead.
 constexpr double kApproach = 7;
 constexpr double kLeastGap = 6;
@@ -83,7 +83,7 @@ class LayoutBuilder {
         if (output.idle) continue;
         overhang = room.width > 0 ? kLabelIndent + room.width : 0;
         step = room.width > 0 ? 2 * std::ceil(overhang / 2) + kLabelIndent : port_spacing(open);
-        if (room.width > 0) cell.strip = std::max(cell.strip, room.height + 2 * kLabelDrop);
+        if (room.width > 0) cell.strip = std::max(cell.strip, room.height + kLabelDrop + 2);
       }
       for (double& offset : std::span(port_offsets_).subspan(cell.first_port)) offset -= span / 2;
       const double entries =
