@@ -18,6 +18,7 @@ install(TARGETS passlens-gui passlens-layout LIBRARY DESTINATION ${private_dir} 
 # What a plug-in builds against.
 include(CMakePackageConfigHelpers)
 set_target_properties(passlens-core PROPERTIES EXPORT_NAME core)
+target_compile_definitions(passlens-core INTERFACE $<INSTALL_INTERFACE:PASSLENS_VERSION="${PROJECT_VERSION}">)
 install(
   TARGETS passlens-core
   EXPORT PasslensTargets

@@ -52,6 +52,13 @@ void detach_from_producer(Graph& graph, TensorId input) {
   graph.put(std::move(op));
 }
 
+/// Whether the stored shape of a result is only an example, beyond its batch.
+bool has_open_size(const Graph& graph, TensorId id) {
+  const Shape& shape = graph[id].shape;
+  const Operator* producer = graph.producer(id);
+  return producer && (producer->doubt || (shape.rank() > 0 && !shape.with(0, 1).is_static()));
+}
+
 Graph cut_graph(const Model& model, const Boundary& boundary, std::vector<std::string>& messages) {
   const Graph& whole = model.graph(boundary.subgraph);
   const Selection needed = select(model, boundary);
@@ -69,6 +76,10 @@ Graph cut_graph(const Model& model, const Boundary& boundary, std::vector<std::s
   for (const TensorId id : boundary.inputs) {
     if (!needed.tensors[slot(id)]) fail("no output depends on {}", label_of(whole[id]));
     detach_from_producer(graph, id);
+    if (has_open_size(whole, id)) {
+      messages.push_back(fmt::format("The size of {} is only known at run time, so resize that input before use.",
+                                     label_of(whole[id])));
+    }
   }
   const std::set<TensorId> chosen(boundary.inputs.begin(), boundary.inputs.end());
   for (const TensorId id : whole.inputs) {

@@ -77,6 +77,11 @@ def _feeds(model: Path) -> list[Values]:
 
 def _litert(model: Path, feeds: list[Values], watched: Sequence[int] | None) -> list[Values]:
     interpreter, results = _interpreter(model, watched is not None), []
+    for port, value in zip(interpreter.get_input_details(), feeds[0], strict=True):
+        if value.shape != tuple(port["shape"]):
+            assert -1 in port["shape_signature"] or not port["shape"].size, "its size is fixed"
+            interpreter.resize_tensor_input(port["index"], value.shape)
+            interpreter.allocate_tensors()
     for feed in feeds:
         for port, value in zip(interpreter.get_input_details(), feed, strict=True):
             interpreter.set_tensor(port["index"], value)
