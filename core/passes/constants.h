@@ -5,7 +5,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "rewrite/rewriter.h"
+#include "passes/each_operator.h"
 
 // What passes that make new constants have in common.
 namespace passlens::passes {
@@ -32,7 +32,7 @@ class SizeGuard {
 template <void (*Visit)(Rewriter&, SizeGuard&, const Operator&)>
 void each_operator_within_size(Rewriter& rewriter) {
   SizeGuard size(rewriter);
-  rewriter.for_each_operator([&](const Operator& op) { Visit(rewriter, size, op); });
+  visit_operators(rewriter, [&](const Operator& op) { Visit(rewriter, size, op); });
 }
 
 /// The dense value of a tensor that stored_constant() accepts, computed as the runtime would.

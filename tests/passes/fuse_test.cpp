@@ -72,6 +72,8 @@ std::vector<PassCase> activation_cases() {
          return TensorIds{n.concat({branch(), branch()})};
        },
        -1, "", [](const Graph& graph) { return as_clamp(graph, graph.operators().back()).has_value(); }},
+      {"sink-relu", "into the next one", kFloat | kInt8 | kTosaFloat,
+       [](Net& n) { return TensorIds{n.clamp(n.pool(n.clamp(n.input()), Pool::Form::Max))}; }, -1},
       {"sink-relu", "average", kFloat | kTosaFloat,
        [](Net& n) { return TensorIds{n.pool(n.clamp(n.input()), Pool::Form::Average)}; }, 0, "average"},
       {"sink-relu", "unlike activations", kFloat | kTosaFloat,
@@ -233,6 +235,14 @@ class FuseTest : public QObject {
  private Q_SLOTS:
   void activation_data() { add_rows(activation_cases()); }
   void activation() { check_row(activation_cases()); }
+  void a_long_chain_keeps_every_origin() {
+    Net net(Format::Tflite, DataType::Float32);
+    TensorId x = net.input();
+    for (int count = 0; count < 1000; ++count) x = net.math(Mul, x, net.scalar(-1));
+    const History history = run(net.finish({x}), "fuse-arithmetic-ops");
+    QCOMPARE(types_of(*history.last().model), "MUL");
+    QCOMPARE(history.last().model->main().operators().front()->origins.size(), 1000U);
+  }
   void padding_data() { add_rows(padding_cases()); }
   void padding() { check_row(padding_cases()); }
   void arithmetic_data() { add_rows(arithmetic_cases()); }

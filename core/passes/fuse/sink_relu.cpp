@@ -30,7 +30,21 @@ void sink(Rewriter& rewriter, const Operator& op, std::size_t count) {
   }
   if (!rewriter.require(fused_activation(op) == Activation::None, op, "it has an activation of its own")) return;
 
+  const auto next = as_clamp(graph, rewriter.sole_reader(op.output()));
+  const bool is_clamped_again = next && next->bounds == first->bounds;
+  // Each move copies the clamp's origins, so the moves along one chain are limited.
+  constexpr std::size_t kMostOrigins = 256;
+  if (!rewriter.require(graph.producer(operands.front())->origins.size() < kMostOrigins, op,
+                        "the activation has already moved past hundreds of operators")) {
+    return;
+  }
+
   rewriter.rewrite(op, {}, [&](Edit& edit) {
+    if (is_clamped_again) {
+      edit.update(*rewriter.sole_reader(op.output()));
+      edit.update(std::move(moved));
+      return;
+    }
     Operator activation = *graph.producer(operands.front());
     moved.outputs = {edit.add_like(op.output(), graph[op.output()].shape, "_linear")};
     activation.inputs = moved.outputs;

@@ -90,15 +90,14 @@ void run(Rewriter& rewriter) {
       }
     }
   }
-  for (const Tensor* tensor : graph.tensors()) {
-    if (!touches_npu[slot(tensor->id)]) continue;
-    Tensor noted = *tensor;
-    if (!set_note(noted.notes, "NPU format", format_of(rewriter, *tensor, on_npu))) continue;
-    rewriter.rewrite(graph.producer(tensor->id), kLowering, [&](Edit& edit) {
-      edit.update(std::move(noted));
-      edit.proved_by_structure();
-    });
-  }
+  rewriter.rewrite(nullptr, kLowering, [&](Edit& edit) {
+    for (const Tensor* tensor : graph.tensors()) {
+      if (!touches_npu[slot(tensor->id)]) continue;
+      Tensor noted = *tensor;
+      if (set_note(noted.notes, "NPU format", format_of(rewriter, *tensor, on_npu))) edit.update(std::move(noted));
+    }
+    edit.proved_by_structure();
+  });
 }
 
 const Registration kPass({"check-format-restrictions",

@@ -68,8 +68,8 @@ bool can_be_enclosed(const Graph& graph, const Operator& op) {
 void rely_on_wide_sources(Edit& edit, const Operator& op, int depth) {
   for (const TensorId id : op.inputs) {
     const Operator* source = edit.graph().producer(id);
-    if (depth == 0 || !source || edit.graph()[id].type != DataType::Int32 || op.inputs.size() > 8) continue;
-    if (family_of(source->kind) == Family::Tflite || !is_pure(edit.graph(), *source)) continue;
+    if (depth == 0 || !source || edit.graph()[id].type != DataType::Int32) continue;
+    if (source->kind != Kind::TosaRescale) continue;
     edit.rely_on(*source);
     rely_on_wide_sources(edit, *source, depth - 1);
   }
