@@ -23,7 +23,7 @@ const GraphCost* Cost::graph(int subgraph) const {
 
 std::vector<Metric> metrics_of(const Cost& before, const Cost& after) {
   if (!before.failure.empty() || !after.failure.empty()) return {Metric::Operators, Metric::Macs};
-  const bool has_cycles = before.has_cycles && after.has_cycles;
+  const bool has_cycles = before.has_cycles && after.has_cycles && before.cycles + after.cycles > 0;
   return {Metric::Operators, has_cycles ? Metric::Cycles : Metric::Macs, Metric::Memory, Metric::Flash,
           Metric::Problems};
 }
@@ -50,6 +50,12 @@ double metric_value(Metric metric, const Cost& cost) {
     case Metric::Problems: break;
   }
   return static_cast<double>(cost.problems.size());
+}
+
+bool is_decisive(Metric metric, const Cost& before, const Cost& after) {
+  const bool fell = metric_value(metric, after) < metric_value(metric, before);
+  if (metric != Metric::Cycles) return fell || metric != Metric::Operators;
+  return fell ? after.problems.size() <= before.problems.size() : after.problems.size() >= before.problems.size();
 }
 
 bool is_in_bytes(Metric metric) {

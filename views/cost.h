@@ -97,6 +97,9 @@ enum class Metric : std::uint8_t { Operators, Macs, Cycles, Memory, Flash, Probl
 std::vector<Metric> metrics_of(const Cost& before, const Cost& after);
 std::string_view metric_name(Metric metric, const Cost& cost);
 double metric_value(Metric metric, const Cost& cost);
+/// Whether a change in the metric is a gain or a loss in itself. More operators need not be worse, nor more cycles
+/// when work has left the CPU.
+bool is_decisive(Metric metric, const Cost& before, const Cost& after);
 bool is_in_bytes(Metric metric);
 std::string metric_text(Metric metric, double value);
 

@@ -41,11 +41,11 @@ QString sentence(std::string_view text) {
 }
 
 QString percent_change(double before, double after) {
-  if (before == after) return {};
+  if (before == after || before == 0) return {};
   const QString sign = after > before ? "+" : "−";
-  if (before == 0) return sign;
+
   const double percent = 100 * std::abs(after - before) / before;
-  if (percent < 0.05) return sign + "<0.1%";
+  if (percent < 0.05) return {};
   return sign + QString::number(percent, 'f', percent < 10 ? 1 : 0) + '%';
 }
 

@@ -19,7 +19,7 @@ QString tool_tip(const QString& text);
 QString menu_text(QString text);
 /// "Sink a ReLU" from "sink a ReLU".
 QString sentence(std::string_view text);
-/// "+12%", "−3.5%"; empty if the two are equal.
+/// "+12%", "−3.5%"; empty if there is no change to speak of, or `before` is 0.
 QString percent_change(double before, double after);
 /// "+3", "−210".
 QString signed_text(std::int64_t number);

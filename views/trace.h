@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "ir/graph.h"
+#include "views/cost.h"
 #include "views/item.h"
 
 namespace passlens::views {
@@ -16,5 +17,8 @@ std::vector<Item> neighbours_of(const Graph& graph, const Item& item, Flow flow)
 std::vector<Item> trace(const Graph& graph, const Item& item, Flow flow);
 /// A tensor itself, or an operator's results or its inputs other than weights.
 TensorIds signals_of(const Graph& graph, const Item& item, Flow flow);
+
+/// Of the parts of a graph that the target can run without a break, the one with the most work.
+OperatorIds largest_supported_part(const Cost& cost, int subgraph);
 
 }  // namespace passlens::views

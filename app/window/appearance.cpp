@@ -15,7 +15,7 @@ namespace {
 using views::ThemeChoice;
 
 constexpr const char* kTheme = "theme";
-constexpr double kPointSize = 9.5;
+constexpr double kPointSize = 9;
 
 ThemeChoice chosen = ThemeChoice::Desktop;
 

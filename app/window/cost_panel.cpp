@@ -55,6 +55,11 @@ views::Plot plot_of(const std::vector<Bar>& bars, Metric metric) {
   return plot;
 }
 
+Metric chief_metric(const views::Cost& cost) {
+  if (!cost.on_npu) return Metric::Memory;
+  return 2 * cost.cpu_macs > cost.work.macs ? Metric::Operators : Metric::Cycles;
+}
+
 class CostPanel : public Panel {
  public:
   explicit CostPanel(Workspace& workspace)
@@ -89,7 +94,7 @@ class CostPanel : public Panel {
     if (std::exchange(names_, names) == names) return;
     metrics_->clear();
     metrics_->addItems(names);
-    const auto chief = std::ranges::find(metrics, cost.on_npu ? Metric::Cycles : Metric::Memory);
+    const auto chief = std::ranges::find(metrics, chief_metric(cost));
     metrics_->setCurrentIndex(chief == metrics.end() ? 0 : static_cast<int>(chief - metrics.begin()));
   }
 

@@ -48,6 +48,13 @@ Cutter::Cutter(Workspace& workspace, GraphView& view, Saver& saver, views::Banne
                                                [this] { mark(boundary_.outputs, Flow::Downstream); }),
                                     add_action(menu, {"cut-before", "Cut: end it &just before", "Shift+O"},
                                                [this] { mark(boundary_.outputs, Flow::Upstream); })};
+  QAction* problems =
+      add_action(menu, {"cut-problems", "Cut off what the &target cannot run"}, [this] { cut_off_problems(); });
+  problems->setEnabled(false);
+  connect(&workspace, &Workspace::circumstances_changed, this, [problems, &workspace] {
+    const views::Circumstances around = workspace.circumstances();
+    problems->setEnabled(!around.frame.of_files && around.cost_after && !around.cost_after->problems.empty());
+  });
   menu->addSeparator();
   QAction* save =
       add_action(menu, {"export-selection", "Export the selection as a &model…"}, [this] { export_selection(); });
@@ -88,6 +95,18 @@ void Cutter::mark(TensorIds& end, Flow flow) {
     if (unmark) std::erase(end, id);
     if (!unmark && !is_marked(id)) end.push_back(id);
   }
+  preview();
+}
+
+void Cutter::cut_off_problems() {
+  const views::Circumstances around = workspace_.circumstances();
+  if (!around.cost_after) return;
+  const OperatorIds kept = views::largest_supported_part(*around.cost_after, around.frame.subgraph);
+  if (kept.empty()) {
+    banner_.tell("The target runs no operator of this graph.", views::Tone::Bad);
+    return;
+  }
+  boundary_ = cut::boundary_of(*around.frame.after, around.frame.subgraph, kept);
   preview();
 }
 

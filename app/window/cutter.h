@@ -25,6 +25,7 @@ class Cutter : public QObject {
  private:
   /// Adds the selection's tensors on that side to one end of the cut.
   void mark(TensorIds& end, views::Flow flow);
+  void cut_off_problems();
   void clear();
   void preview();
   void export_part(const cut::Boundary& boundary);

@@ -39,6 +39,9 @@ Document::Document(PassRequest request, QObject* parent)
   settling_.setInterval(kSettlingMilliseconds);
   connect(&settling_, &QTimer::timeout, this, &Document::reload_if_changed);
   connect(&loading_, &Job::failed, this, &Document::failed);
+  connect(&loading_, &Job::stopped, this, [this] {
+    if (!is_open()) Q_EMIT closed();
+  });
   connect(&passes_, &Job::failed, this, &Document::failed);
   connect(&passes_, &Job::stopped, this, &Document::history_changed);
 }

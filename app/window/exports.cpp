@@ -8,6 +8,7 @@
 #include "app/window/graph_view.h"
 #include "app/window/saver.h"
 #include "app/window/workspace.h"
+#include "base/error.h"
 #include "views/canvas/export.h"
 #include "views/text.h"
 
@@ -20,18 +21,25 @@ QString optimised_name(const Workspace& workspace, const Saver& saver) {
   return saver.stem() + "_optimized" + model_extension(workspace.navigator.frame().after->format);
 }
 
-void export_model(const Workspace& workspace, Saver& saver) {
+/// Without a step, the last one, for which the remaining passes are run if need be.
+void export_model(const Workspace& workspace, Saver& saver, std::optional<int> step) {
   const auto history = workspace.document.history();
-  const int step = workspace.navigator.step();
-  const QString name = views::shown(history->steps.at(static_cast<std::size_t>(step))->name());
-  saver.save({.title = step == 0 ? "Export the model as loaded, before any pass" : "Export the model after " + name,
-              .filters = model_filters(history->last().model->format),
-              .suggested_name = step == 0 ? saver.stem() + "_copy" + model_extension(history->last().model->format)
-                                          : optimised_name(workspace, saver),
-              .write = [request = workspace.document.request(), history, step](
-                           const Path& path,
-                           const Progress& progress) { return export_step(request, *history, step, path, progress); },
-              .is_model = true});
+  const Format format = history->last().model->format;
+  const auto write = [request = workspace.document.request(), history, step](const Path& path,
+                                                                             const Progress& progress) {
+    if (step) return export_step(request, *history, *step, path, progress);
+    Recipe recipe = history->recipe;
+    recipe.context.progress = progress;
+    const History whole = rerun_passes(*history, recipe);
+    if (!whole.failure.empty()) fail("{}", whole.failure);
+    return export_step(request, whole, static_cast<int>(whole.steps.size()) - 1, path, progress);
+  };
+  const QString moment = step
+                             ? "at the step " + views::shown(history->steps.at(static_cast<std::size_t>(*step))->name())
+                             : "after all passes";
+  saver.save({"Export the model " + moment, model_filters(format),
+              step == 0 ? saver.stem() + "_copy" + model_extension(format) : optimised_name(workspace, saver), write,
+              true});
 }
 
 void export_diagram(const Workspace& workspace, const GraphView& view, Saver& saver, bool only_selection) {
@@ -67,9 +75,10 @@ QString model_filters(Format format) {
 }
 
 void add_export_actions(Workspace& workspace, GraphView& view, Saver& saver, const Menus& menus) {
-  QAction* model =
-      add_action(menus.file, {"export-model", "&Export the model at this step…", "Ctrl+E", views::Glyph::Export},
-                 [&] { export_model(workspace, saver); });
+  QAction* last = add_action(menus.file, {"export-optimised", "Export the optimised mode&l…", "Ctrl+S"},
+                             [&] { export_model(workspace, saver, std::nullopt); });
+  QAction* model = add_action(menus.file, {"export-model", "&Export the model at this step…", "Ctrl+E"},
+                              [&] { export_model(workspace, saver, workspace.navigator.step()); });
   QAction* diagram = add_action(menus.file, {"export-diagram", "Export the &diagram…", "Ctrl+Shift+E"},
                                 [&] { export_diagram(workspace, view, saver, false); });
   QAction* command = add_action(menus.file, {"copy-command", "Copy as co&mmand", "Ctrl+Shift+C"},
@@ -79,6 +88,7 @@ void add_export_actions(Workspace& workspace, GraphView& view, Saver& saver, con
 
   const auto enable = [=, &navigator = workspace.navigator] {
     const bool at_a_step = navigator.frame().step && !navigator.is_waiting();
+    last->setEnabled(navigator.frame().step != nullptr);
     model->setEnabled(at_a_step);
     command->setEnabled(at_a_step);
     diagram->setEnabled(static_cast<bool>(navigator.frame()));

@@ -92,7 +92,7 @@ Canvas* GraphView::make_canvas(const char* name) {
 }
 
 std::vector<Canvas*> GraphView::canvases() const {
-  return before_ == nullptr ? std::vector{main_} : std::vector{before_, main_};
+  return before_ == nullptr ? std::vector{main_} : std::vector{main_, before_};
 }
 
 void GraphView::set_mode(Mode mode) {
@@ -143,11 +143,7 @@ void GraphView::reveal_if_ready() {
 }
 
 void GraphView::show_scene(Navigator::Move move) {
-  // The other canvas goes first, so that the main one has the last word on the viewport.
-  const diagram::Point centre = main_->centre();
-  if (before_ != nullptr) before_->set_scene(workspace_.drawing.scene(), Canvas::Continuity::KeepViewport);
-  if (before_ != nullptr) main_->centre_on(centre);
-  main_->set_scene(workspace_.drawing.scene(), continuity_of(move));
+  for (Canvas* canvas : canvases()) canvas->set_scene(workspace_.drawing.scene(), continuity_of(move));
   show_selection();
 }
 

@@ -2,6 +2,7 @@
 
 #include <QBoxLayout>
 #include <QTabBar>
+#include <QToolButton>
 
 #include "app/window/panel.h"
 #include "app/window/workspace.h"
@@ -15,9 +16,26 @@ namespace {
 
 enum Tab : std::uint8_t { Operators, Memory, CostPerStep, Problems };
 
+/// The passes that ran up to the current step with all the permission that they can use.
+std::set<std::string> passes_tried(const Workspace& workspace) {
+  std::set<std::string> tried;
+  const auto history = workspace.circumstances().history;
+  for (int step = 1; history && step <= workspace.navigator.step(); ++step) {
+    const Pass& pass = *history->steps.at(static_cast<std::size_t>(step))->pass;
+    const Context& context = history->recipe.context;
+    const bool permitted = pass.exactness == Exactness::Interface
+                               ? context.allow_interface
+                               : pass.exactness != Exactness::Lossy || context.allow_lossy;
+    if (permitted && context.npu) tried.insert(pass.name);
+  }
+  return tried;
+}
+
 class ProblemsPanel : public Panel {
  public:
-  explicit ProblemsPanel(Workspace& workspace) : Panel(workspace), list_(new views::ProblemList) {
+  ProblemsPanel(Workspace& workspace, QAction* cut)
+      : Panel(workspace), list_(new views::ProblemList), cut_(views::make_button(cut)) {
+    set_controls({cut_});
     views::stack_in(this, {list_});
     setFocusProxy(list_);
     connect(list_, &views::ProblemList::item_picked, this,
@@ -27,20 +45,24 @@ class ProblemsPanel : public Panel {
 
  protected:
   void refresh() override {
-    list_->set_cost(workspace().circumstances().cost_after);
+    const views::CostPointer cost = workspace().circumstances().cost_after;
+    list_->set_cost(cost, passes_tried(workspace()));
+    cut_->setVisible(cost && !cost->problems.empty());
     show_selection();
   }
   void show_selection() override { list_->mark(workspace().navigator.current()); }
 
  private:
   views::ProblemList* list_;
+  QWidget* cut_;
 };
 
 }  // namespace
 
-LowerPanels::LowerPanels(Workspace& workspace, Saver& saver)
+LowerPanels::LowerPanels(Workspace& workspace, Saver& saver, QAction* cut)
     : workspace_(workspace),
       saver_(saver),
+      cut_(cut),
       tabs_(new QTabBar),
       row_(views::make_bar({tabs_, nullptr})),
       title_bar_(new QWidget),
@@ -62,7 +84,7 @@ Panel* LowerPanels::make_panel(int index) {
     case Operators: return make_operators_panel(workspace_, saver_);
     case Memory: return make_memory_panel(workspace_);
     case CostPerStep: return make_cost_panel(workspace_);
-    default: return new ProblemsPanel(workspace_);
+    default: return new ProblemsPanel(workspace_, cut_);
   }
 }
 

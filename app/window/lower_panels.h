@@ -4,6 +4,7 @@
 #include <array>
 #include <string_view>
 
+class QAction;
 class QBoxLayout;
 class QTabBar;
 
@@ -18,7 +19,8 @@ class LowerPanels : public QWidget {
  public:
   static constexpr std::array<std::string_view, 4> kNames{"operators", "memory", "cost", "problems"};
 
-  LowerPanels(Workspace& workspace, Saver& saver);
+  /// `cut` cuts off the operators of the Problems list.
+  LowerPanels(Workspace& workspace, Saver& saver, QAction* cut);
 
   /// The tabs and the controls of the current panel, for the title of a dock.
   QWidget* title_bar() const { return title_bar_; }
@@ -32,6 +34,7 @@ class LowerPanels : public QWidget {
 
   Workspace& workspace_;
   Saver& saver_;
+  QAction* cut_;
   QTabBar* tabs_;
   QWidget* row_;
   QWidget* title_bar_;

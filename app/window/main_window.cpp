@@ -93,7 +93,7 @@ void MainWindow::build_docks() {
   setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
   add_dock("Passes", Qt::LeftDockWidgetArea, new PassesPanel(workspace_, menus_));
   add_dock("Inspector", Qt::RightDockWidgetArea, new Inspector(workspace_, *saver_));
-  panels_ = new LowerPanels(workspace_, *saver_);
+  panels_ = new LowerPanels(workspace_, *saver_, findChild<QAction*>("cut-problems"));
   add_dock("Tables and charts", Qt::BottomDockWidgetArea, panels_)->setTitleBarWidget(panels_->title_bar());
 }
 
@@ -103,18 +103,23 @@ void MainWindow::build_tool_bar() {
   bar->setMovable(false);
   bar->setContextMenuPolicy(Qt::PreventContextMenu);
   bar->toggleViewAction()->setVisible(false);
-  const auto add = [&](const char* name, const char* caption) {
+  const auto add = [&](const char* name) {
     auto* action = findChild<QAction*>(name);
     bar->addAction(action);
-    if (caption == nullptr) return;
-    action->setIconText(caption);
-    qobject_cast<QToolButton*>(bar->widgetForAction(action))->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    return action;
   };
-  add("open", "Open");
-  add("export-model", "Export");
+  QAction* open = add("open");
+  open->setIconText("Open");
+  qobject_cast<QToolButton*>(bar->widgetForAction(open))->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  auto* exports = new QMenu(this);
+  for (const char* name : {"export-optimised", "export-model", "export-diagram", "copy-command"})
+    exports->addAction(findChild<QAction*>(name));
+  QToolButton* export_button = views::make_menu_button("Export", views::icon(views::Glyph::Export), exports);
+  export_button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  bar->addWidget(export_button);
   bar->addSeparator();
-  add("back", nullptr);
-  add("forward", nullptr);
+  add("back");
+  add("forward");
   bar->addSeparator();
   menus_.passes->addSeparator();
   bar->addWidget(new TargetChooser(workspace_.document, menus_));
@@ -195,8 +200,8 @@ void MainWindow::show_workbench() {
 
 void MainWindow::show_welcome() {
   show_title();
-  banner_->hide();
   if (welcome_ != nullptr) return;
+  banner_->hide();
   arrangement_ = saveState();
   for (QDockWidget* dock : findChildren<QDockWidget*>()) dock->hide();
   for (QWidget* part : std::initializer_list<QWidget*>{graph_, findChild<QToolBar*>()}) part->hide();

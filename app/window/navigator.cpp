@@ -155,8 +155,10 @@ std::vector<Item> Navigator::selection() const {
 }
 
 Item Navigator::current() const {
-  const std::vector<Item> present = selection();
-  return present.empty() ? Item{frame_.subgraph} : present.back();
+  for (auto item = selection_.rbegin(); item != selection_.rend(); ++item) {
+    if (const auto found = frame_.find(*item)) return *found;
+  }
+  return {frame_.subgraph};
 }
 
 void Navigator::leave_mark() {

@@ -52,8 +52,8 @@ Opener::Opener(Document& document, QMenu* menu, QWidget* window)
   QAction* compare = add_action(menu, {"compare", "&Compare with…", "Ctrl+D"}, [this] { ask_to_compare(); });
   QAction* stop =
       add_action(menu, {"stop-comparing", "S&top comparing"}, [&document] { document.open(document.path()); });
-  QAction* reload = add_action(menu, {"reload", "Re&load", "F5"}, [&document] { document.reload(); });
-  QAction* close = add_action(menu, {"close", "Clos&e", "Ctrl+W"}, [&document] { document.close(); });
+  QAction* reload = add_action(menu, {"reload", "Relo&ad", "F5"}, [&document] { document.reload(); });
+  QAction* close = add_action(menu, {"close", "Close", "Ctrl+W"}, [&document] { document.close(); });
 
   const auto enable = [=, &document] {
     for (QAction* action : {compare, reload, close}) action->setEnabled(document.is_open());

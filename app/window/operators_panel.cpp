@@ -31,7 +31,9 @@ class OperatorsPanel : public Panel {
         view_(new views::TableView("Operator table")) {
     auto* save = new QAction(views::icon(views::Glyph::Export), "Export the table as CSV or JSON", this);
     save->setObjectName("export-table");
-    filter_->setMinimumWidth(290);
+    count_->setFixedWidth(count_->fontMetrics().horizontalAdvance("1,000,000 operators"));
+    count_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    filter_->setMinimumWidth(270);
     filter_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     view_->horizontalHeader()->setSortIndicator(0, Qt::AscendingOrder);
     view_->horizontalHeader()->setSortIndicatorShown(true);

@@ -19,6 +19,7 @@ Panel::Panel(Workspace& workspace) : workspace_(workspace) {
 void Panel::set_controls(std::initializer_list<QWidget*> controls) {
   controls_ = views::make_bar(controls);
   controls_->setAutoFillBackground(false);
+  controls_->setSizePolicy(QSizePolicy::Maximum, QSizePolicy::Fixed);
   controls_->layout()->setContentsMargins(0, 3, 6, 3);
 }
 

@@ -22,7 +22,8 @@ PassesPanel::PassesPanel(Workspace& workspace, const Menus& menus)
     : Panel(workspace),
       pipelines_(views::make_chooser("Pipeline")),
       list_(new views::PassList),
-      report_(new views::SheetView) {
+      report_(new views::SheetView),
+      idle_(new QToolButton) {
   for (const passes::Pipeline& pipeline : passes::pipelines()) {
     pipelines_->addItem(views::shown(pipeline.name));
     pipelines_->setItemData(pipelines_->count() - 1, views::shown(pipeline.summary), Qt::ToolTipRole);
@@ -38,14 +39,23 @@ PassesPanel::PassesPanel(Workspace& workspace, const Menus& menus)
 
   report_->setObjectName("Step report");
   auto* parts = new QSplitter(Qt::Vertical);
-  parts->addWidget(list_);
+  idle_->setObjectName("Idle passes");
+  idle_->setAutoRaise(true);
+  idle_->setFont(views::interface_font(0.9));
+  idle_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  auto* upper = new QWidget;
+  views::stack_in(upper, {list_, views::make_bar({idle_})});
+  parts->addWidget(upper);
   parts->addWidget(report_);
-  parts->setSizes({3000, 2000});
-  views::stack_in(this, {bar_, parts});
+  parts->setSizes({1000, 1000});
+  compare_bar_ = views::make_bar({views::make_button(menus.file->findChild<QAction*>("stop-comparing")), nullptr});
+  views::stack_in(this, {bar_, compare_bar_, parts});
   setFocusProxy(list_);
   show_request();
 
   connect_list();
+  connect(idle_, &QToolButton::clicked, hide_idle_, &QAction::trigger);
+  connect(hide_idle_, &QAction::toggled, this, &PassesPanel::show_rows);
   connect(pipelines_, &QComboBox::activated, this, &PassesPanel::choose_pipeline);
   connect(report_, &views::SheetView::followed, &workspace.navigator, &Navigator::follow);
   connect(&workspace.document, &Document::request_changed, this, &PassesPanel::show_request);
@@ -63,8 +73,8 @@ void PassesPanel::add_step_actions(QMenu* menu) {
 void PassesPanel::add_option_actions(QMenu* menu) {
   Document& document = workspace().document;
   add_switch(menu, {"skip-idle", "&Skip steps that changed nothing"}, true, [this](bool on) { skip_idle_ = on; });
-  add_switch(menu, {"hide-idle", "&Hide passes that found nothing"}, true,
-             [this](bool on) { list_->set_idle_hidden(on); });
+  hide_idle_ = add_switch(menu, {"hide-idle", "&Hide passes that found nothing"}, true,
+                          [this](bool on) { list_->set_idle_hidden(on); });
   menu->addSeparator();
   fill_on_demand(menu->addMenu("&Allow"), [this](QMenu* part) { fill_permission_menu(part); });
   fill_on_demand(menu->addMenu("&Insert a pass after this step"), [this](QMenu* part) { fill_pass_menu(part); });
@@ -140,6 +150,9 @@ void PassesPanel::show_rows() {
   const Navigator& navigator = workspace().navigator;
   list_->set_rows(pass_rows(workspace()));
   list_->mark_step(navigator.is_waiting() ? -1 : navigator.step());
+  const QString idle = QString::number(list_->idle_count()) + " that found nothing";
+  idle_->setText(workspace().document.is_growing() ? "Running passes…"
+                                                   : (hide_idle_->isChecked() ? "Show the " : "Hide the ") + idle);
   previous_->setEnabled(navigator.neighbour(-1, skip_idle_).has_value());
   next_->setEnabled(navigator.neighbour(1, skip_idle_) || workspace().document.is_growing());
 }
@@ -147,8 +160,9 @@ void PassesPanel::show_rows() {
 void PassesPanel::refresh() {
   const Document& document = workspace().document;
   const views::Circumstances around = workspace().circumstances();
-  list_->setVisible(!around.frame.of_files);
+  list_->parentWidget()->setVisible(!around.frame.of_files);
   bar_->setVisible(!around.frame.of_files);
+  compare_bar_->setVisible(around.frame.of_files);
   show_rows();
   if (!around.frame) return;
   job_.start("Summing up", [this, around, before = document.path().filename(),

@@ -6,6 +6,7 @@
 class QAction;
 class QComboBox;
 class QMenu;
+class QToolButton;
 
 namespace passlens::views {
 class PassList;
@@ -21,7 +22,7 @@ class PassesPanel : public Panel {
  public:
   PassesPanel(Workspace& workspace, const Menus& menus);
 
-  QSize sizeHint() const override { return {290, 400}; }
+  QSize sizeHint() const override { return {280, 400}; }
 
  protected:
   void refresh() override;
@@ -41,6 +42,9 @@ class PassesPanel : public Panel {
   views::PassList* list_;
   views::SheetView* report_;
   QWidget* bar_ = nullptr;
+  QWidget* compare_bar_ = nullptr;
+  QAction* hide_idle_ = nullptr;
+  QToolButton* idle_;
   QAction* previous_ = nullptr;
   QAction* next_ = nullptr;
   bool skip_idle_ = false;

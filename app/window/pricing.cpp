@@ -105,12 +105,12 @@ Notes npu_totals(const npu::Estimate& estimate, const npu::Target& target) {
     return {{"Compiled for", estimate.compiled->target},
             {"SRAM", short_bytes(estimate.sram_bytes)},
             {"Flash", short_bytes(estimate.flash_bytes)}};
-  Notes facts{{"NPU time", fmt::format("{:.3g} ms, {} cycles", estimate.milliseconds, with_commas(estimate.cycles))},
-              {"Operators", fmt::format("{} on the NPU, {} not", with_commas(estimate.npu_operators),
-                                        with_commas(estimate.cpu_operators))},
-              {"SRAM traffic", short_bytes(estimate.sram_traffic)},
-              {std::string(npu::limit_name(npu::Limit::External, target)) + " traffic",
-               short_bytes(estimate.external_traffic)}};
+  Notes facts{
+      {"NPU time", fmt::format("{:.3g} ms, {} cycles", estimate.milliseconds, with_commas(estimate.cycles))},
+      {"Operators",
+       fmt::format("{} on the NPU, {} not", with_commas(estimate.npu_operators), with_commas(estimate.cpu_operators))},
+      {"SRAM traffic", short_bytes(estimate.sram_traffic)},
+      {target.external.name == "Dram" ? "DRAM traffic" : "Flash traffic", short_bytes(estimate.external_traffic)}};
   if (estimate.dram_arena_bytes > 0) facts.emplace_back("Arena in DRAM", short_bytes(estimate.dram_arena_bytes));
   return facts;
 }

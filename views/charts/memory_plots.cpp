@@ -22,8 +22,7 @@ void add_timeline(Plot& plot, const CostPointer& cost, int subgraph, const QStri
   const GraphCost* graph = cost ? cost->graph(subgraph) : nullptr;
   Series& series = plot.series.emplace_back(Series{.shape = Series::Shape::Area, .tone = tone});
   if (graph == nullptr || graph->timeline.empty()) return;
-  series.name = name + "peak " + shown(short_bytes(moment_at(*cost, subgraph, graph->peak()).bytes)) + " at " +
-                operator_at(*cost, subgraph, graph->peak());
+  series.name = name + "peak " + shown(short_bytes(moment_at(*cost, subgraph, graph->peak()).bytes));
   for (const Moment& moment : graph->timeline) series.values.push_back(static_cast<double>(moment.bytes));
 }
 
@@ -34,11 +33,7 @@ Plot timeline_plot(const CostPointer& original, const CostPointer& current, int 
   Plot plot{.in_bytes = true};
   if (!current) return plot;
   if (original != current) add_timeline(plot, original, subgraph, "Before: ", Tone::Muted);
-  add_timeline(plot, current, subgraph,
-               original != current ? "Now: "
-               : current->on_npu   ? "SRAM: "
-                                   : "Activations: ",
-               Tone::Accent);
+  add_timeline(plot, current, subgraph, current->on_npu ? "SRAM: " : "Activations: ", Tone::Accent);
   if (budget && *budget > current->reserved_bytes) plot.limit = static_cast<double>(*budget - current->reserved_bytes);
   plot.placeholder = current->failure.empty() ? "There is no timeline for this graph." : sentence(current->failure);
   plot.describe = [current, subgraph](int moment) {
@@ -49,7 +44,7 @@ Plot timeline_plot(const CostPointer& original, const CostPointer& current, int 
 }
 
 Table resident_table(const Cost& cost, int subgraph, int moment, const std::vector<Resident>& residents) {
-  const QString place = cost.graph(subgraph)->peak() == moment ? "Live at the peak, " : "Live at ";
+  const QString place = cost.graph(subgraph)->peak() == moment ? "Peak, at " : "At ";
   return {.columns = {{place + operator_at(cost, subgraph, moment)},
                       {shown(short_bytes(moment_at(cost, subgraph, moment).bytes)), 9, true}},
           .rows = static_cast<int>(residents.size()),

@@ -16,8 +16,8 @@ QString title_of(Metric metric, const Cost& cost) {
   if (metric == Metric::Cycles)
     return name + ", " + QString::number(cost.milliseconds, 'f', cost.milliseconds < 10 ? 2 : 1) + " ms";
   if (metric != Metric::Problems || cost.problems.empty() || cost.problems.front().fatal) return name;
-  return name + shown(", " + short_count(static_cast<double>(cost.cpu_macs)) + " MACs, " +
-                      counted(cost.hand_overs, "hand-over"));
+  const std::string work = cost.cpu_macs > 0 ? ", " + short_count(static_cast<double>(cost.cpu_macs)) + " MACs" : "";
+  return name + shown(cost.hand_overs > 0 ? work + ", " + counted(cost.hand_overs, "hand-over") : work);
 }
 
 }  // namespace
@@ -34,17 +34,16 @@ void Figures::set_costs(const CostPointer& before, const CostPointer& after) {
   for (const Metric metric : before&& after ? metrics_of(*before, *after) : std::vector<Metric>()) {
     const double old_value = metric_value(metric, *before);
     const double new_value = metric_value(metric, *after);
+    const QString old_text = shown(metric_text(metric, old_value));
+    const QString new_text = shown(metric_text(metric, new_value));
     const bool is_count = metric == Metric::Problems;
-    // Work that leaves the CPU adds NPU cycles, which is then no loss.
-    const bool comparable = metric != Metric::Cycles || before->cpu_macs == after->cpu_macs;
-    const Tile& tile = tiles_.emplace_back(
-        Tile{.title = title_of(metric, *after),
-             .before = old_value == new_value ? QString() : shown(metric_text(metric, old_value)) + " → ",
-             .after = shown(metric_text(metric, new_value)),
-             .tone = is_count && new_value > 0 ? Tone::Bad : Tone::Plain,
-             .change = is_count ? QString() : percent_change(old_value, new_value),
-             .change_tone = new_value < old_value ? Tone::Good : Tone::Bad});
-    if (!comparable) tiles_.back().change_tone = Tone::Muted;
+    const Tile& tile = tiles_.emplace_back(Tile{.title = title_of(metric, *after),
+                                                .before = old_text == new_text ? QString() : old_text + " → ",
+                                                .after = new_text,
+                                                .tone = is_count && new_value > 0 ? Tone::Bad : Tone::Plain,
+                                                .change = is_count ? QString() : percent_change(old_value, new_value),
+                                                .change_tone = new_value < old_value ? Tone::Good : Tone::Bad});
+    if (!is_decisive(metric, *before, *after)) tiles_.back().change_tone = Tone::Muted;
     lines << (tile.title + ": " + tile.before + tile.after + ' ' + tile.change).trimmed();
   }
   setAccessibleDescription(lines.join('\n'));

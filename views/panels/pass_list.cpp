@@ -16,6 +16,10 @@ namespace {
 constexpr int kTextLeft = 32;
 constexpr int kPadding = 4;
 
+bool is_idle(const PassRow& row) {
+  return row.step > 0 && !row.changed && row.badge.isEmpty();
+}
+
 void paint_tick(QPainter& painter, const QRectF& box, const PassRow& row) {
   const bool filled = row.ticked && row.changed;
   paint_rounded(painter, box, filled ? theme().accent : theme().surface,
@@ -157,12 +161,20 @@ void PassList::set_idle_hidden(bool hidden) {
   hide_idle_rows();
 }
 
+int PassList::idle_count() const {
+  return static_cast<int>(std::ranges::count_if(rows(), is_idle));
+}
+
 void PassList::hide_idle_rows() {
+  QSet<QString> names;
   int index = 0;
   for (const PassRow& row : rows()) {
-    setRowHidden(index++,
-                 idle_hidden_ && row.step > 0 && row.step != marked_step_ && !row.changed && row.badge.isEmpty());
+    const bool pending = row.ticked && row.step < 0;
+    const bool noteworthy = pending ? noteworthy_.contains(row.name) : !is_idle(row) || row.step == marked_step_;
+    if (noteworthy) names.insert(row.name);
+    setRowHidden(index++, idle_hidden_ && !noteworthy);
   }
+  noteworthy_ = names;
   scheduleDelayedItemsLayout();
 }
 

@@ -2,6 +2,7 @@
 
 #include <QAbstractListModel>
 #include <QListView>
+#include <QSet>
 #include <vector>
 
 #include "views/style/theme.h"
@@ -62,8 +63,10 @@ class PassList : public QListView {
   void set_rows(std::vector<PassRow> rows);
   /// Selects the row of a step without emitting step_picked().
   void mark_step(int step);
-  /// Hides the passes that ran and have nothing to say.
+  /// Hides the passes that have nothing to say. One that is running again stays as it was meanwhile.
   void set_idle_hidden(bool hidden);
+  /// How many ran and have nothing to say.
+  int idle_count() const;
 
  Q_SIGNALS:
   void step_picked(int step);
@@ -85,6 +88,7 @@ class PassList : public QListView {
   int marked_step_ = -1;
   bool marking_ = false;
   bool idle_hidden_ = false;
+  QSet<QString> noteworthy_;
 };
 
 }  // namespace passlens::views

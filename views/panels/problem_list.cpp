@@ -21,18 +21,25 @@ class ButtonDelegate : public QStyledItemDelegate {
     if (option.state.testFlag(QStyle::State_Selected)) painter->fillRect(option.rect, theme().selection);
     const QString text = index.data().toString();
     if (text.isEmpty()) return;
+    const auto color = index.data(Qt::ForegroundRole).value<QColor>();
     QRect box = option.rect.adjusted(4, 2, -8, -2);
     box.setWidth(std::min(box.width(), option.fontMetrics.horizontalAdvance(text) + 20));
     paint_rounded(*painter, box, option.state.testFlag(QStyle::State_MouseOver) ? theme().hover : theme().surface,
-                  with_alpha(theme().accent, 150));
-    painter->setPen(theme().accent);
+                  with_alpha(color, 150));
+    painter->setPen(color);
     painter->drawText(box, Qt::AlignCenter, option.fontMetrics.elidedText(text, Qt::ElideRight, box.width() - 10));
   }
 };
 
+Cell button_for(const Problem& problem, const std::set<std::string>& tried) {
+  if (problem.fix.empty()) return {};
+  return tried.contains(problem.fix) ? Cell("Left by " + shown(problem.fix), Tone::Muted)
+                                     : Cell("Apply " + shown(problem.fix), Tone::Accent);
+}
+
 Cell cell_of(const Cost& cost, const Problem& problem, int column) {
   if (column == Reason) return sentence(problem.reason);
-  if (column == Fix) return problem.fix.empty() ? QString() : "Apply " + shown(problem.fix);
+
   if (column == Outcome) {
     const char* const stops = cost.on_npu ? "Stops Vela" : "Does not run";
     return problem.fatal ? Cell(stops, Tone::Bad) : Cell("Runs on the CPU", Tone::Muted);
@@ -60,15 +67,18 @@ ProblemList::ProblemList(QWidget* parent) : TableView("Problem list", parent) {
   });
 }
 
-void ProblemList::set_cost(const CostPointer& cost) {
-  if (cost == cost_) return;
+void ProblemList::set_cost(const CostPointer& cost, const std::set<std::string>& tried) {
+  if (cost == cost_ && tried == tried_) return;
+  tried_ = tried;
   cost_ = cost;
-  set_table(
-      {.columns = {{"Operator", 26}, {"Outcome", 14}, {"Why"}, {"Fix", 36}},
-       .rows = cost ? static_cast<int>(cost->problems.size()) : 0,
-       .cell = [cost](int row,
-                      int column) { return cell_of(*cost, cost->problems[static_cast<std::size_t>(row)], column); }},
-      cost ? all_clear(*cost) : QString());
+  set_table({.columns = {{"Operator", 22}, {"Outcome", 13}, {"Why"}, {"Fix", 33}},
+             .rows = cost ? static_cast<int>(cost->problems.size()) : 0,
+             .cell =
+                 [cost, tried](int row, int column) {
+                   const Problem& problem = cost->problems[static_cast<std::size_t>(row)];
+                   return column == Fix ? button_for(problem, tried) : cell_of(*cost, problem, column);
+                 }},
+            cost ? all_clear(*cost) : QString());
 }
 
 void ProblemList::mark(const Item& item) {

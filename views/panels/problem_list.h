@@ -1,5 +1,8 @@
 #pragma once
 
+#include <set>
+#include <string>
+
 #include "views/cost.h"
 #include "views/item.h"
 #include "views/tables/table.h"
@@ -13,7 +16,8 @@ class ProblemList : public TableView {
  public:
   explicit ProblemList(QWidget* parent = nullptr);
 
-  void set_cost(const CostPointer& cost);
+  /// `tried` names the passes that have had their chance by this step. Their buttons lead to that step.
+  void set_cost(const CostPointer& cost, const std::set<std::string>& tried);
   void mark(const Item& item);
 
  Q_SIGNALS:
@@ -27,6 +31,7 @@ class ProblemList : public TableView {
   void request_fix(int row);
 
   CostPointer cost_;
+  std::set<std::string> tried_;
 };
 
 }  // namespace passlens::views

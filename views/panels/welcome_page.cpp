@@ -23,7 +23,8 @@ class EntryButton : public QAbstractButton {
     setToolTip(tool_tip(entry.remark));
     setCursor(Qt::PointingHandCursor);
     setAttribute(Qt::WA_Hover);
-    setFixedSize(kColumnWidth, 2 * fontMetrics().height() + 24);
+    const int lines = fontMetrics().horizontalAdvance(entry.remark) > kColumnWidth - 28 ? 3 : 2;
+    setFixedSize(kColumnWidth, lines * fontMetrics().height() + 24);
   }
 
  protected:
@@ -31,13 +32,12 @@ class EntryButton : public QAbstractButton {
     QPainter painter(this);
     paint_rounded(painter, rect(), theme().surface, underMouse() || hasFocus() ? theme().accent : theme().border, 7);
     const QRect box = rect().adjusted(14, 10, -14, -10);
-    const auto write = [&](const QString& text, const QFont& face, Tone tone, int alignment) {
-      painter.setFont(face);
-      painter.setPen(theme().color(tone));
-      painter.drawText(box, alignment, painter.fontMetrics().elidedText(text, Qt::ElideMiddle, box.width()));
-    };
-    write(entry_.title, interface_font(1, QFont::DemiBold), Tone::Plain, Qt::AlignTop);
-    write(entry_.remark, interface_font(0.92), Tone::Muted, Qt::AlignBottom);
+    painter.setFont(interface_font(1, QFont::DemiBold));
+    painter.setPen(theme().text);
+    painter.drawText(box, Qt::AlignTop, painter.fontMetrics().elidedText(entry_.title, Qt::ElideMiddle, box.width()));
+    painter.setFont(font());
+    painter.setPen(theme().muted);
+    painter.drawText(box.adjusted(0, fontMetrics().height() + 4, 0, 2), Qt::AlignTop | Qt::TextWordWrap, entry_.remark);
   }
 
  private:

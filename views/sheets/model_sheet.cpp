@@ -97,9 +97,14 @@ Sheet model_sheet(const Circumstances& around, const QString& file_name) {
   add_signatures(sheet, model);
   sheet.heading("Metadata");
   for (const Metadata& entry : first_of(model.metadata))
-    sheet.paragraph({{shown(entry.name)}, {"\n" + shown_lines(metadata_text(entry)), Tone::Muted}});
+    sheet.paragraph({{shown(entry.name)}, {"\n" + shown(metadata_summary(entry)), Tone::Muted}});
   add_attachments(sheet, model);
   add_types(sheet, *graph);
+  for (const Metadata& entry : first_of(model.metadata)) {
+    sheet.heading(shown(entry.name));
+    if (const std::string whole = metadata_text(entry); whole != metadata_summary(entry))
+      sheet.code(shown_lines(whole));
+  }
   return sheet;
 }
 

@@ -60,19 +60,21 @@ void Sheet::row(const QString& label, const QString& value, Tone tone) {
 void Sheet::row(const QString& label, const Spans& value) {
   if (value.empty()) return;
   begin_block(true);
-  html_ += "<tr><td width=36%>" + markup({{label, Tone::Muted}}) + "</td><td width=64% colspan=2>" + markup(value) +
-           "</td></tr>";
+  html_ += "<tr><td width=36%>" + markup({{label, Tone::Muted}}) + "</td><td width=64%>" + markup(value) + "</td></tr>";
 }
 
 void Sheet::change(const QString& label, const QString& before, const QString& after) {
   const bool first = !in_table_ || !pending_heading_.isEmpty();
   begin_block(true);
-  const auto add = [this](const Span& name, const Span& old_value, const Span& new_value) {
-    html_ += "<tr><td width=28%>" + markup({name}) + "</td><td width=36%>" + markup({old_value}) +
-             "</td><td width=36%>" + markup({new_value}) + "</td></tr>";
+  const auto add = [this](const Span& left, const Span& right) {
+    html_ += "<tr><td width=50%>" + markup({left}) + "</td><td width=50%>" + markup({right}) + "</td></tr>";
   };
-  if (first) add({""}, {"Before", Tone::Muted}, {"After", Tone::Muted});
-  add({label, Tone::Muted}, {before, Tone::Bad}, {after, Tone::Good});
+  const auto value = [](const QString& text, Tone tone) {
+    return text.isEmpty() ? Span("none", Tone::Muted) : Span(text, tone);
+  };
+  if (first) add({"Before"}, {"After"});
+  html_ += "<tr><td colspan=2 class=label>" + markup({{label, Tone::Muted}}) + "</td></tr>";
+  add(value(before, Tone::Bad), value(after, Tone::Good));
 }
 
 QString Sheet::html() const {

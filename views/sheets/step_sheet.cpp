@@ -7,22 +7,27 @@
 namespace passlens::views {
 namespace {
 
-void add_figure(Sheet& sheet, const QString& label, Metric metric, double before, double after) {
-  if (before == after) return;
-  sheet.row(label, Sheet::Spans{{shown(metric_text(metric, before) + " → " + metric_text(metric, after)) + ' '},
-                                {percent_change(before, after), after < before ? Tone::Good : Tone::Bad}});
+void add_figure(Sheet& sheet, Metric metric, const Cost& old_cost, const Cost& new_cost) {
+  const double before = metric_value(metric, old_cost);
+  const double after = metric_value(metric, new_cost);
+  if (metric_text(metric, before) == metric_text(metric, after)) return;
+  const Tone tone = after < before ? Tone::Good : Tone::Bad;
+  sheet.row(
+      shown(metric_name(metric, new_cost)),
+      Sheet::Spans{{shown(metric_text(metric, before) + " → " + metric_text(metric, after)) + ' '},
+                   {percent_change(before, after), is_decisive(metric, old_cost, new_cost) ? tone : Tone::Muted}});
 }
 
 void add_effect(Sheet& sheet, const Circumstances& around) {
   sheet.heading("Effect");
   if (around.cost_before && around.cost_after) {
     for (const Metric metric : metrics_of(*around.cost_before, *around.cost_after)) {
-      add_figure(sheet, shown(metric_name(metric, *around.cost_after)), metric,
-                 metric_value(metric, *around.cost_before), metric_value(metric, *around.cost_after));
+      add_figure(sheet, metric, *around.cost_before, *around.cost_after);
     }
   }
   std::map<std::string, int> growth = count_types(*around.frame.graph(Side::After));
   for (const auto& [type, count] : count_types(*around.frame.graph(Side::Before))) growth[type] -= count;
+  sheet.heading("Operator types");
   Sheet::Spans types;
   for (const auto& [type, count] : growth) {
     if (count == 0) continue;

@@ -14,7 +14,7 @@ QString short_values(const Graph& graph, const Tensor& tensor) {
   constexpr int kMostValues = 8;
   if (tensor.shape.elements() > kMostValues || tensor.is_quantized()) return {};
   const auto values = constant_ints(graph, tensor.id);
-  return values ? " = " + shown(joined(*values)) : QString();
+  return values ? " = [" + shown(joined(*values)) + ']' : QString();
 }
 
 QString role_of(const Graph& graph, const Tensor& tensor) {

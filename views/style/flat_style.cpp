@@ -5,6 +5,7 @@
 #include <QPainter>
 #include <QProxyStyle>
 #include <QStyleOption>
+#include <QTableView>
 
 #include "views/style/icons.h"
 #include "views/style/theme.h"
@@ -12,7 +13,8 @@
 namespace passlens::views {
 namespace {
 
-constexpr int kControlHeight = 28;
+constexpr int kControlHeight = 27;
+constexpr int kCellMargin = 7;
 
 bool has(const QStyleOption& option, QStyle::State state) {
   return (option.state & state) == state;
@@ -65,6 +67,26 @@ void paint_tab(QPainter& painter, const QStyleOption& option) {
   }
 }
 
+void paint_header(QPainter& painter, const QStyleOption& option) {
+  painter.fillRect(option.rect, theme().surface);
+  paint_bottom_rule(painter, option.rect);
+  const auto* header = qstyleoption_cast<const QStyleOptionHeader*>(&option);
+  if (header == nullptr || header->sortIndicator == QStyleOptionHeader::None) return;
+  // On the side that the title leaves free. Qt's SortDown means ascending.
+  const int left = header->textAlignment.testFlag(Qt::AlignRight)
+                       ? option.rect.right() - kCellMargin - 14 - option.fontMetrics.horizontalAdvance(header->text)
+                       : option.rect.left() + kCellMargin + 4 + option.fontMetrics.horizontalAdvance(header->text);
+  const Glyph arrow = header->sortIndicator == QStyleOptionHeader::SortDown ? Glyph::Up : Glyph::Down;
+  paint_glyph(painter, arrow, QRectF(left, option.rect.top(), 12, option.rect.height()), theme().accent);
+}
+
+void paint_header_label(QPainter& painter, const QStyleOptionHeader& option) {
+  const QRect box = option.rect.adjusted(kCellMargin - 1, 0, 1 - kCellMargin, 0);
+  painter.setPen(theme().muted);
+  painter.drawText(box, static_cast<int>(option.textAlignment),
+                   option.fontMetrics.elidedText(option.text, Qt::ElideRight, box.width()));
+}
+
 void paint_dock_title(QPainter& painter, const QStyleOptionDockWidget& option) {
   painter.save();
   painter.setFont(interface_font(1, QFont::DemiBold));
@@ -104,6 +126,15 @@ class FlatStyle : public QProxyStyle {
                         has(*option, State_HasFocus) ? theme().accent : theme().border);
         }
         break;
+      case PE_PanelMenu:
+        paint_rounded(*painter, option->rect, theme().surface, with_alpha(theme().muted, 130), 0);
+        break;
+      case PE_FrameFocusRect:
+        if (has_key_focus(*option) && !has(*option, State_Selected))
+          paint_rounded(*painter, option->rect, Qt::transparent, with_alpha(theme().accent, 110), 3);
+        break;
+      case PE_FrameMenu:
+      case PE_IndicatorHeaderArrow:
       case PE_FrameTabBarBase:
       case PE_FrameStatusBarItem: break;
       case PE_PanelStatusBar: painter->fillRect(0, 0, option->rect.width(), 1, theme().border); break;
@@ -123,10 +154,20 @@ class FlatStyle : public QProxyStyle {
         QCommonStyle::drawControl(element, option, painter, widget);  // NOLINT(bugprone-parent-virtual-call)
         break;
       case CE_HeaderSection:
-      case CE_HeaderEmptyArea:
-        painter->fillRect(option->rect, theme().surface);
-        paint_bottom_rule(*painter, option->rect);
+      case CE_HeaderEmptyArea: paint_header(*painter, *option); break;
+      case CE_HeaderLabel: paint_header_label(*painter, *qstyleoption_cast<const QStyleOptionHeader*>(option)); break;
+      case CE_MenuItem: {
+        QStyleOptionMenuItem item = *qstyleoption_cast<const QStyleOptionMenuItem*>(option);
+        if (has(item, State_Selected | State_Enabled))
+          paint_rounded(*painter, item.rect.adjusted(3, 0, -3, 0), theme().selection);
+        item.state.setFlag(State_Selected, false);
+        if (item.menuItemType == QStyleOptionMenuItem::Separator) {
+          painter->fillRect(item.rect.left(), item.rect.center().y(), item.rect.width(), 1, theme().border);
+        } else {
+          QProxyStyle::drawControl(element, &item, painter, widget);
+        }
         break;
+      }
       case CE_DockWidgetTitle:
         paint_dock_title(*painter, *qstyleoption_cast<const QStyleOptionDockWidget*>(option));
         break;
@@ -159,6 +200,7 @@ class FlatStyle : public QProxyStyle {
   int pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const override {
     switch (metric) {
       case PM_ScrollBarExtent: return 10;
+      case PM_MenuVMargin: return 4;
       case PM_SplitterWidth:
       case PM_DockWidgetSeparatorExtent: return 1;
       case PM_DockWidgetTitleMargin: return 8;
@@ -168,6 +210,8 @@ class FlatStyle : public QProxyStyle {
       case PM_ToolBarSeparatorExtent: return 11;
       case PM_MenuButtonIndicator: return 6;
       case PM_TabBarTabShiftVertical: return 0;
+
+      case PM_FocusFrameHMargin: return qobject_cast<const QTableView*>(widget) != nullptr ? kCellMargin : 2;
       default: return QProxyStyle::pixelMetric(metric, option, widget);
     }
   }
@@ -190,6 +234,8 @@ class FlatStyle : public QProxyStyle {
 
   QRect subElementRect(SubElement element, const QStyleOption* option, const QWidget* widget) const override {
     const QRect box = QProxyStyle::subElementRect(element, option, widget);
+    if (element == SE_DockWidgetCloseButton) return box.translated(-8, 1);
+
     return element == SE_LineEditContents ? box.adjusted(4, 0, -2, 0) : box;
   }
 

@@ -35,17 +35,17 @@ struct FieldInfo {
   bool numeric;
 };
 
-constexpr std::array<FieldInfo, kFields> kInfo{{{"#", "index", 6, true},
-                                                {"Type", "type", 21, false},
+constexpr std::array<FieldInfo, kFields> kInfo{{{"#", "index", 5, true},
+                                                {"Type", "type", 18, false},
                                                 {"Output", "output", 0, false},
-                                                {"Shape", "shape", 20, false},
-                                                {"MACs", "macs", 11, true},
-                                                {"Parameters", "parameters", 11, true},
-                                                {"Weights", "weight_bytes", 9, true},
-                                                {"Result", "output_bytes", 9, true},
-                                                {"Live", "live_bytes", 9, true},
-                                                {"Cycles", "cycles", 10, true},
-                                                {"Runs on", "placement", 11, false}}};
+                                                {"Shape", "shape", 17, false},
+                                                {"MACs", "macs", 10, true},
+                                                {"Parameters", "parameters", 9, true},
+                                                {"Weights", "weight_bytes", 7, true},
+                                                {"Result", "output_bytes", 7, true},
+                                                {"Live", "live_bytes", 7, true},
+                                                {"Cycles", "cycles", 8, true},
+                                                {"Runs on", "placement", 9, false}}};
 
 }  // namespace
 

@@ -43,7 +43,6 @@ QVariant TableModel::data(const QModelIndex& index, int role) const {
 }
 
 QVariant TableModel::headerData(int section, Qt::Orientation orientation, int role) const {
-  if (role == Qt::ForegroundRole) return theme().muted;
   if (orientation == Qt::Vertical)
     return role == Qt::DisplayRole && table_.row_title ? table_.row_title(section) : QVariant();
   if (section < 0 || section >= columnCount({})) return {};
@@ -58,6 +57,7 @@ TableView::TableView(const QString& name, QWidget* parent) : QTableView(parent),
   QTableView::setModel(model_);
   setFrameShape(QFrame::NoFrame);
   setShowGrid(false);
+  setTextElideMode(Qt::ElideMiddle);
   setWordWrap(false);
   setTabKeyNavigation(false);
   setCornerButtonEnabled(false);
@@ -65,6 +65,8 @@ TableView::TableView(const QString& name, QWidget* parent) : QTableView(parent),
   setSelectionMode(SingleSelection);
   setHorizontalScrollMode(ScrollPerPixel);
   horizontalHeader()->setHighlightSections(false);
+  horizontalHeader()->setFixedHeight(fontMetrics().height() + 11);
+  horizontalHeader()->setMinimumSectionSize(44);
   verticalHeader()->setHighlightSections(false);
   verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
   verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 8);
@@ -87,7 +89,7 @@ void TableView::size_columns() {
   for (const Column& column : model_->table().columns) {
     horizontalHeader()->setSectionResizeMode(index,
                                              column.width == 0 ? QHeaderView::Stretch : QHeaderView::Interactive);
-    if (column.width > 0) setColumnWidth(index, (column.width + 2) * fontMetrics().horizontalAdvance('0'));
+    if (column.width > 0) setColumnWidth(index, (column.width + 3) * fontMetrics().horizontalAdvance('0'));
     ++index;
   }
 }
