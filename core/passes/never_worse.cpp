@@ -8,9 +8,11 @@
 #include "base/text.h"
 #include "ir/values.h"
 #include "memory/micro_estimate.h"
+#include "memory/plan_check.h"
 #include "npu/placement.h"
 #include "passes/constants.h"
 #include "passes/ethos_u/pricing.h"
+#include "passes/micro/carried_plan.h"
 
 namespace passlens::passes {
 namespace {
@@ -33,12 +35,17 @@ int cpu_operators_of(const Graph& graph) {
                                         [&](const Operator* op) { return !npu::place(graph, *op, kTarget).on_npu(); }));
 }
 
-std::optional<std::int64_t> arena_of(Model model) {
+std::optional<std::int64_t> arena_of(const Model& model) {
   if (model.format != Format::Tflite || !memory::micro_runs(model)) return std::nullopt;
-  if (model.operator_count() > kLargestMeasured) return 0;
-  // Any edit drops the plan, and a later pass makes a new one.
-  model.memory_plan.reset();
-  return memory::micro_arena(model).total();
+  return model.operator_count() > kLargestMeasured ? 0 : memory::micro_arena(model).total();
+}
+
+/// Any edit drops the file's memory plan. A last pass puts its offsets back, if they are still safe.
+std::optional<std::int64_t> current_arena(const Rewriter& rewriter) {
+  Model model = rewriter.model();
+  model.memory_plan = carried_over(rewriter);
+  if (memory::find_plan_fault(model)) model.memory_plan.reset();
+  return arena_of(model);
 }
 
 /// Remembered, since every rewrite of a run asks about the same model.
@@ -64,12 +71,14 @@ std::optional<std::string> harm_to_large_model(Rewriter& rewriter, const Operato
   return objection ? std::optional<std::string>(kStopsMicro) : std::nullopt;
 }
 
+}  // namespace
+
 std::optional<std::string> harm_of(Rewriter& rewriter, const Operator& root, const std::function<void(Edit&)>& body) {
   if (rewriter.original().operator_count() > kLargestMeasured) return harm_to_large_model(rewriter, root, body);
   const auto at_first = original_arena(rewriter);
   Footprint after;
   const auto measure = [&] {
-    after = {at_first ? arena_of(rewriter.model()) : std::nullopt, cpu_operators_of(rewriter.graph())};
+    after = {at_first ? current_arena(rewriter) : std::nullopt, cpu_operators_of(rewriter.graph())};
   };
   if (!rewriter.try_out(&root, body, measure)) return std::nullopt;
 
@@ -77,19 +86,18 @@ std::optional<std::string> harm_of(Rewriter& rewriter, const Operator& root, con
     return fmt::format("Vela would leave {} on the CPU", counted(more, "more operator"));
   }
   if (!at_first || (after.arena && *after.arena <= *at_first)) return std::nullopt;
-  const auto now = arena_of(rewriter.model());
+  const auto now = current_arena(rewriter);
   if (!now || (after.arena && *after.arena <= *now)) return std::nullopt;
   if (!after.arena) return std::string(kStopsMicro);
   return fmt::format("the TFLite Micro arena would grow by {}", short_bytes(*after.arena - *now));
 }
 
-}  // namespace
-
 bool rewrite_unless_worse(Rewriter& rewriter, const Operator& root, const Claim& claim,
                           const std::function<void(Edit&)>& body) {
-  if (rewriter.context().runtime == Runtime::EthosU) return rewrite_unless_it_costs(rewriter, root, claim, body);
-  if (const auto harm = harm_of(rewriter, root, body)) return rewriter.require(false, root, *harm);
-  return rewriter.rewrite(root, claim, body);
+  const Runtime runtime = rewriter.context().runtime;
+  if (runtime == Runtime::EthosU) return rewrite_unless_it_costs(rewriter, root, claim, body);
+  const auto harm = runtime == Runtime::Micro ? harm_of(rewriter, root, body) : std::nullopt;
+  return harm ? rewriter.require(false, root, *harm) : rewriter.rewrite(root, claim, body);
 }
 
 bool is_cheap_to_rearrange(const Rewriter& rewriter, TensorId id) {

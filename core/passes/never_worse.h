@@ -1,14 +1,19 @@
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <string>
 
 #include "rewrite/rewriter.h"
 
 // What keeps the default pipeline from harming a model on some runtime.
 namespace passlens::passes {
 
-/// Rewriter::rewrite, but declined if TFLite Micro could no longer run the model or would need a larger arena, or if
-/// Vela would leave more operators on the CPU. In a pipeline for an Ethos-U, its estimate decides instead.
+/// Why a rewrite would make the model worse, if it would: TFLite Micro could no longer run it or would need a larger
+/// arena, or Vela would leave more operators on the CPU. The default pipeline asks this of every rewrite.
+std::optional<std::string> harm_of(Rewriter& rewriter, const Operator& root, const std::function<void(Edit&)>& body);
+
+/// Rewriter::rewrite, but in a pipeline for one runtime declined if it would do harm there.
 bool rewrite_unless_worse(Rewriter& rewriter, const Operator& root, const Claim& claim,
                           const std::function<void(Edit&)>& body);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "passes/never_worse.h"
 #include "passes/pipelines.h"
 #include "passes/plugin.h"
 
@@ -66,6 +67,9 @@ std::vector<Recipe::Entry> entries_for(const Selection& selection, const Pipelin
 Recipe make_recipe(const Selection& selection) {
   const Pipeline& pipeline = find_pipeline(selection.pipeline);
   Recipe recipe{entries_for(selection, pipeline), context_for(pipeline, selection.allow)};
+  // Passes that are named without a pipeline do as they are told.
+  const bool is_named = selection.passes.empty() || !selection.pipeline.empty();
+  if (is_named && &pipeline == &pipelines().front()) recipe.veto = harm_of;
   for (const std::string& name : selection.skip) {
     std::erase_if(recipe.entries, [pass = &find_pass(name)](const Recipe::Entry& entry) { return entry.pass == pass; });
   }

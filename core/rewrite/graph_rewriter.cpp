@@ -75,6 +75,10 @@ bool GraphRewriter::rewrite(const Operator* root, const Claim& claim, const std:
   std::string fault;
   try {
     const std::optional<std::string> objection = objection_to(claim);
+    if (recipe_.veto != nullptr && root != nullptr && claim.stage == Stage::Portable &&
+        claim.exactness <= Exactness::Rounding) {
+      if (auto harm = recipe_.veto(*this, *root, body)) throw Declined{std::move(*harm)};
+    }
     Transaction edit(bench_, root);
     touched_ = true;
     try {

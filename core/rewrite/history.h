@@ -83,6 +83,8 @@ struct Recipe {
   Context context;
   /// If set, only this many entries are run.
   std::optional<std::size_t> until{};
+  /// If set, it may try out each rewrite that promises the same results, and give a reason to decline it.
+  std::optional<std::string> (*veto)(Rewriter&, const Operator& root, const std::function<void(Edit&)>& body) = nullptr;
 };
 
 /// The number of the step that a number, a pass name or "last" stands for. Throws Error.

@@ -116,9 +116,10 @@ History run_passes(Snapshot model, Recipe recipe, const StepListener& on_step) {
 
 History kept_steps(const History& earlier, Recipe recipe) {
   History history{std::move(recipe), {earlier.steps.front()}};
-  const std::size_t shared = asks_the_same(earlier.recipe.context, history.recipe.context)
-                                 ? std::min(earlier.steps.size() - 1, length_of(history.recipe))
-                                 : 0;
+  const std::size_t shared =
+      asks_the_same(earlier.recipe.context, history.recipe.context) && earlier.recipe.veto == history.recipe.veto
+          ? std::min(earlier.steps.size() - 1, length_of(history.recipe))
+          : 0;
   const bool same_passes = std::ranges::equal(earlier.recipe.entries, history.recipe.entries, {}, &Recipe::Entry::pass,
                                               &Recipe::Entry::pass);
   for (std::size_t index = 0; index < shared; ++index) {

@@ -8,6 +8,7 @@
 #include "memory/micro_estimate.h"
 #include "memory/plan_check.h"
 #include "memory/planner.h"
+#include "passes/micro/carried_plan.h"
 #include "passes/micro/goal.h"
 #include "rewrite/pass.h"
 
@@ -55,19 +56,6 @@ class BestPlan {
   Plan plan_;
   std::optional<Size> arena_;
 };
-
-/// The file's own offsets, for the tensors that are still there. Ids are stable, so they may well still be right.
-Plan carried_over(const Rewriter& rewriter) {
-  if (!rewriter.original().memory_plan) return {};
-  MemoryPlan plan = memory::open_plan(rewriter.model());
-  for (int index = 0; index < rewriter.model().graph_count(); ++index) {
-    for (const Tensor* tensor : rewriter.model().graph(index).tensors()) {
-      const std::int64_t offset = memory::planned_offset(rewriter.original(), index, tensor->id);
-      if (!tensor->is_constant()) plan.offsets[index][slot(tensor->id)] = static_cast<int>(offset);
-    }
-  }
-  return plan;
-}
 
 void store(Rewriter& rewriter, const Plan& plan) {
   if (plan == rewriter.model().memory_plan) return;

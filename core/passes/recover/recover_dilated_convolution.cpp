@@ -2,6 +2,7 @@
 #include <optional>
 
 #include "ir/values.h"
+#include "memory/micro_support.h"
 #include "passes/never_worse.h"
 #include "passes/shapes/shape_facts.h"
 #include "rewrite/pass.h"
@@ -38,6 +39,16 @@ void dilate(Edit& edit, const Operator& op, Convolution layer, const std::array<
   edit.replace(op, operator_for(edit, layer, &op));
 }
 
+Claim claim_for(const Rewriter& rewriter, const Tensor& input, const std::array<Margin, 2>& margins) {
+  if (is_float(input.type)) return {Exactness::Rounding};
+  const bool pads_with_zero_point = input.quantization.zero_point() != 0 && margins != std::array<Margin, 2>{};
+  if (pads_with_zero_point && rewriter.context().runtime != Runtime::EthosU && memory::micro_runs(rewriter.model())) {
+    return {.exactness = Exactness::Lossy,
+            .gain = "only on TFLite Micro, whose SPACE_TO_BATCH_ND pads with another value"};
+  }
+  return {};
+}
+
 void recover(Rewriter& rewriter, const ShapeFacts& facts, const pattern::Match& found) {
   const Graph& graph = rewriter.graph();
   const Operator& gather = *found.operators().front();
@@ -66,9 +77,10 @@ void recover(Rewriter& rewriter, const ShapeFacts& facts, const pattern::Match& 
   layer->input = scatter.input();
   layer->output = gather.output();
   layer->window.dilation = {(*block)[0], (*block)[1]};
-  const bool is_exact = !is_float(graph[layer->input].type);
-  rewrite_unless_worse(rewriter, op, {is_exact ? Exactness::Exact : Exactness::Rounding},
-                       [&](Edit& edit) { dilate(edit, op, *layer, *margins); });
+  rewrite_unless_worse(rewriter, op, claim_for(rewriter, graph[layer->input], *margins), [&](Edit& edit) {
+    if (is_integer(graph[layer->input].type)) edit.tolerate(0);
+    dilate(edit, op, *layer, *margins);
+  });
 }
 
 void run(Rewriter& rewriter) {
@@ -86,7 +98,7 @@ void run(Rewriter& rewriter) {
 
 const Registration kPass({"recover-dilated-convolution",
                           "Make a convolution between SPACE_TO_BATCH_ND and BATCH_TO_SPACE_ND a dilated one", run,
-                          Exactness::Rounding});
+                          Exactness::Lossy});
 
 }  // namespace
 }  // namespace passlens::passes

@@ -17,6 +17,10 @@ bool commutes(const Operator& op) {
   return has_trait(op.kind, kCommutes) && op.inputs.size() == 2;
 }
 
+bool is_signal(const Tensor& tensor) {
+  return is_float(tensor.type) || tensor.is_quantized();
+}
+
 std::uint64_t key_of(const Graph& graph, const Operator& op) {
   std::vector<std::uint64_t> operands;
   for (const TensorId input : op.inputs) {
@@ -59,6 +63,9 @@ void run(Rewriter& rewriter) {
     });
     const bool merged = twin != alike.rend() && rewrite_unless_worse(rewriter, op, {}, [&](Edit& edit) {
                           const TensorIds results = graph[*twin].outputs;
+                          // Made-up inputs say little about sizes and conditions, but equal operators on equal operands
+                          // need no trial.
+                          if (!is_signal(graph[op.output()])) edit.proved_by_structure();
                           edit.remove(op);
                           for (std::size_t index = 0; index < results.size(); ++index)
                             edit.forward(op.outputs[index], results[index]);
