@@ -25,6 +25,7 @@ struct Arguments {
   std::vector<std::string> inputs;
   int seed = 0;
   int subgraph = 0;
+  int calls = 1;
 };
 
 /// An input is known by its tensor's name, its name in a signature, or its number.
@@ -61,6 +62,7 @@ std::map<std::size_t, Tensor> read_inputs(const Model& model, const Arguments& a
 }
 
 int run(const Arguments& arguments) {
+  if (arguments.calls < 1) fail("--calls must be at least 1");
   const Snapshot model = load_model(arguments.model);
   const Graph& graph = model->graph(arguments.subgraph);
   const std::map<std::size_t, Tensor> given = read_inputs(*model, arguments);
@@ -70,7 +72,8 @@ int run(const Arguments& arguments) {
   eval::try_guesses(graph, [&](const eval::Guess& guess) {
     inputs = eval::seeded_inputs(graph, arguments.seed, guess, given);
     const auto start = std::chrono::steady_clock::now();
-    outputs = eval::Evaluator(*model).run(inputs, arguments.subgraph);
+    eval::Evaluator evaluator(*model);
+    for (int call = 0; call < arguments.calls; ++call) outputs = evaluator.run(inputs, arguments.subgraph);
     taken = std::chrono::steady_clock::now() - start;
   });
 
@@ -102,6 +105,8 @@ Command describe_run() {
            {"--input", "NAME=FILE.npy", "The value of an input, by name or number; the others are made up",
             &arguments->inputs},
            {"--seed", "N", "The seed of made-up inputs (default 0)", &arguments->seed},
+           {"--calls", "N", "Call the model N times on those inputs, so that its state moves (default 1)",
+            &arguments->calls},
            {"--subgraph", "N", "The subgraph to run (default 0)", &arguments->subgraph}},
           [arguments] { return run(*arguments); }};
 }

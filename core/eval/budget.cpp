@@ -6,6 +6,12 @@
 
 namespace passlens::eval {
 
+namespace {
+
+constexpr int kAllocationWork = 500;
+
+}  // namespace
+
 void Budget::spend(double work) {
   poll();
   work_ += work;
@@ -24,6 +30,8 @@ void Budget::expect_room(double bytes) const {
 std::shared_ptr<void> Budget::allocate(std::int64_t count, std::size_t each) {
   expect_room(static_cast<double>(count) * static_cast<double>(each));
   const std::size_t size = static_cast<std::size_t>(count) * each;
+  // Whatever is allocated gets filled, so this bounds the copying that no kernel accounts for.
+  spend(kAllocationWork + static_cast<double>(size) / sizeof(float));
   void* memory = ::operator new(size, std::nothrow);
   if (memory == nullptr) throw Unsupported("the run needs more memory than there is");
   const auto bytes = static_cast<std::int64_t>(size);

@@ -1,24 +1,20 @@
 """`passlens run` against the TOSA reference model, on operators from the TOSA project's own test generator."""
 
 import json
-import os
-import random
 import subprocess
 import sys
-from importlib.metadata import distribution
 from pathlib import Path
 
 import numpy as np
 import pytest
+from runtimes import TOSA_TOOLS
+from tool import passlens
 
-PASSLENS = os.environ.get("PASSLENS", "build/passlens")
-TOOLS = Path(distribution("tosa-tools").locate_file("tosa_tools"))
-SAMPLES = int(os.environ.get("PASSLENS_SEEDS", "6")) * 2
 TOLERANCE = {"float16": 1e-2, "float32": 1e-4}
 GENERATOR = """--tosa-version 1.0 --profile all --no-special-tests --tensor-dim-range 3,9 --fp-values-range=-2,2
     --max-batch-size 2 --max-conv-padding 1 --max-conv-stride 2 --max-conv-dilation 2 --max-pooling-kernel 3
     --max-resize-output-dim 40 --extension tosa-ext-int16 tosa-ext-int4 tosa-ext-doubleround tosa-ext-controlflow
-    tosa-ext-fft"""
+    tosa-ext-fft --test-selection-criteria default --maximum-tests 3"""
 GROUPS = {
     "layers": "conv2d depthwise_conv2d transpose_conv2d conv3d matmul avg_pool2d max_pool2d resize fft2d rfft2d",
     "arithmetic": "add sub mul intdiv pow maximum minimum abs negate ceil floor exp log sin cos reciprocal rsqrt",
@@ -31,24 +27,27 @@ GROUPS = {
 }
 
 
-def generate(operator: str, folder: Path) -> list[Path]:
-    library = TOOLS / "tosa_reference_model" / "libtosa_reference_generate_lib.so"
+def generate(operators: str, folder: Path) -> list[Path]:
+    library = TOSA_TOOLS.parent / "tosa_reference_model" / "libtosa_reference_generate_lib.so"
     command = [Path(sys.executable).parent / "tosa_verif_build_tests", "-o", folder, "--generate-lib-path", library]
-    subprocess.run([*command, "--filter", f"^{operator}(_[0-9x]+)?$", *GENERATOR.split()], check=True)
-    cases = sorted(path.parent for path in folder.rglob("desc.json"))
-    return random.Random(0).sample(cases, min(SAMPLES, len(cases)))
+    subprocess.run([*command, "--filter", f"({operators.replace(' ', '|')})$", *GENERATOR.split()], check=True)
+    return sorted(path.parent for path in folder.rglob("desc.json"))
+
+
+def run_reference(case: Path, description: dict[str, list[str]]) -> list[np.ndarray]:
+    subprocess.run(
+        [TOSA_TOOLS / "tosa_reference_model", "--test_desc", case / "desc.json"], check=True, env={"PATH": ""}
+    )
+    return [np.load(case / file) for file in description["ofm_file"]]
 
 
 def compare(case: Path) -> None:
     description = json.loads((case / "desc.json").read_text())
-    # Without a PATH, the reference model cannot start a debugger when it fails.
-    reference = [TOOLS / "bin" / "tosa_reference_model", "--test_desc", case / "desc.json"]
-    subprocess.run(reference, check=True, cwd=case, env={"PATH": ""})
-    pairs = zip(description["ifm_name"], description["ifm_file"], strict=True)
-    inputs = [f"--input={name}={case / file}" for name, file in pairs]
-    subprocess.run([PASSLENS, "run", case / "test.tosa", *inputs, "-o", case], check=True)
-    for number, file in enumerate(description["ofm_file"]):
-        expected, actual = np.load(case / file), np.load(case / f"output_{number}.npy")
+    files = [case / file for file in description["ifm_file"]]
+    inputs = [f"--input={name}={file}" for name, file in zip(description["ifm_name"], files, strict=True)]
+    passlens("run", case / "test.tosa", *inputs, "-o", case)
+    for number, expected in enumerate(run_reference(case, description)):
+        actual = np.load(case / f"output_{number}.npy")
         if expected.dtype.kind == "f":
             share = TOLERANCE[actual.dtype.name]
             allowed = share * float(np.abs(expected[np.isfinite(expected)]).max(initial=0))
@@ -57,9 +56,9 @@ def compare(case: Path) -> None:
             np.testing.assert_array_equal(actual, expected.astype(actual.dtype), case.name)
 
 
-@pytest.mark.parametrize("operator", " ".join(GROUPS.values()).split())
-def test_kernel_agrees_with_the_reference_model(operator: str, tmp_path: Path) -> None:
-    cases = generate(operator, tmp_path)
-    assert cases
+@pytest.mark.parametrize("group", GROUPS)
+def test_kernels_agree_with_the_reference_model(group: str, tmp_path: Path) -> None:
+    cases = generate(GROUPS[group], tmp_path)
+    assert len(cases) >= len(GROUPS[group].split())
     for case in cases:
         compare(case)
