@@ -83,6 +83,12 @@ std::vector<PassCase> layout_cases() {
          return TensorIds{y, to_nhwc(n, y)};
        },
        -1},
+      {"sink-transpose", "joins a tensor to its own transpose", kAll,
+       [](Net& n) {
+         const TensorId x = n.input({2, 4, 4, 3});
+         return TensorIds{permute(n, n.concat({x, permute(n, x, {0, 2, 1, 3})}, 0), {0, 2, 1, 3})};
+       },
+       -1},
       {"sink-transpose", "would need more", kAll,
        [](Net& n) {
          const TensorId x = to_nchw(n, n.input());
@@ -241,6 +247,11 @@ TensorId focus(Net& n, int last_column) {
   return n.concat({part(0, 0), part(1, 0), part(0, 1), part(1, last_column)});
 }
 
+TensorIds halves(Net& n, int length) {
+  const TensorId x = n.input({3, 4});
+  return {slice(n, x, {0, 2}, {3, length}), slice(n, x, {0, 0}, {3, length})};
+}
+
 std::vector<PassCase> recovery_cases() {
   return {
       {"recover-gelu", "by tanh", kFloat, [](Net& n) { return TensorIds{gelu(n, n.input(), 0.044715F)}; }, -7, "",
@@ -283,6 +294,14 @@ std::vector<PassCase> recovery_cases() {
        [](Net& n) { return TensorIds{dilated(n, {4, 1, 0, 0}, {0, 1, 0, 0})}; }, -1, "", has_types("PAD CONV_2D")},
       {"recover-dilated-convolution", "crops real results", kFloat,
        [](Net& n) { return TensorIds{dilated(n, {0, 1, 0, 0}, {1, 1, 0, 0})}; }, 0, "not cropped"},
+      {"recover-split", "halves", kFloat | kInt8, [](Net& n) { return halves(n, 2); }, -1, "", has_types("SPLIT")},
+      {"recover-split", "with a part missing", kFloat, [](Net& n) { return halves(n, 1); }, 0, "do not cover"},
+      {"recover-split", "rows", kFloat,
+       [](Net& n) {
+         const TensorId x = n.input({2, 5});
+         return TensorIds{n.op(Kind::Gather, {x, ints(n, {}, {1})}), n.op(Kind::Gather, {x, ints(n, {}, {0})})};
+       },
+       -1, "", has_types("UNPACK")},
       {"recover-transpose", "a space-to-depth", kFloat | kInt8, [](Net& n) { return TensorIds{focus(n, 1)}; }, -2, "",
        has_types("RESHAPE TRANSPOSE RESHAPE")},
       {"recover-transpose", "one part twice", kFloat, [](Net& n) { return TensorIds{focus(n, 0)}; }, 0, "-"},
@@ -306,6 +325,12 @@ TensorIds half_constant(Net& n, float value, Window last, bool is_output = false
   layer.bias = n.add(with_real_values(bias, {16}, std::vector<float>(16, value)));
   const TensorId y = n.pool(n.clamp(n.emit(layer)), Pool::Form::Max, {.kernel = {2, 2}});
   return is_output ? TensorIds{n.layer(y, Layer::Plain, last), y} : TensorIds{n.layer(y, Layer::Plain, last)};
+}
+
+TensorIds expanded_normalization(Net& n, const Shape& scale_shape) {
+  const TensorId scale = n.input(scale_shape);
+  const TensorId shift = n.math(Sub, n.scalar(2), n.math(Mul, n.input({1, 6, 8, 1}), scale));
+  return {n.math(Add, n.math(Mul, n.input(), scale), shift)};
 }
 
 bool has_eight_channels(const Graph& graph) {
@@ -361,6 +386,10 @@ std::vector<PassCase> waste_cases() {
          return TensorIds{n.end(convert(n, Kind::Quantize, coarse, DataType::Int8, 0.05F, 3))};
        },
        0, "some levels"},
+      {"factor-normalization", "with a full scale", kFloat | kTosaFloat,
+       [](Net& n) { return expanded_normalization(n, {1, 6, 8, 4}); }, -1},
+      {"factor-normalization", "with a small scale", kFloat,
+       [](Net& n) { return expanded_normalization(n, {1, 6, 8, 1}); }, 0, "cheaper"},
       {"fold-negation", "into a sum", kFloat | kTosaFloat,
        [](Net& n) { return TensorIds{n.math(Add, n.math(Sub, n.scalar(0), n.input()), n.input())}; }, -1, "",
        has_types("SUB")},

@@ -55,6 +55,8 @@ class LayoutChange {
         held.needed.insert(terminal.tensor);
       }
     }
+    // An operator may swap one copy for another, and the check must know how they are related.
+    for (const Permutation& copy : value.copies) edit_.rely_on(*graph_.producer(copy.output));
     if (!is_identity(held.produced)) return;
     held.tensors.emplace(held.produced, value.root);
     for (const Permutation& copy : value.copies) held.tensors.emplace(copy.order, copy.output);
