@@ -89,8 +89,9 @@ std::string fallbacks_text(const EstimateReport& report, const std::vector<Row>&
   std::string text =
       estimate.unsupported_operators > 0
           ? fmt::format(
-                "Vela will not compile this model: the NPU cannot run {} of {}, and TOSA has no CPU fallback.\n",
-                estimate.cpu_operators, counted(total, "operator"))
+                "Vela will not compile this model: the NPU cannot run {} of {}, and Vela will not leave them to the "
+                "CPU.\n",
+                estimate.unsupported_operators, counted(total, "operator"))
           : fmt::format("On the CPU, and not in the cycles below: {} of {}, with {} MACs.\n", estimate.cpu_operators,
                         counted(total, "operator"), short_count(static_cast<double>(estimate.cpu_macs)));
   // Operators that fall back alike share a line.

@@ -6,7 +6,7 @@
 namespace passlens::npu {
 
 /// Lets jobs read slices, write parts of concatenations and rescale by themselves, leaving the copies unused.
-void bypass_copies(Program& program);
+void bypass_copies(Program& program, const Target& target);
 /// Orders jobs depth first from the outputs, and drops those that nothing needs.
 void order_jobs(Program& program);
 /// Merges activations, and on an Ethos-U85 transposes and elementwise chains, into the job before them.

@@ -19,21 +19,25 @@ struct QueryHash {
   }
 };
 
-/// Elements read per output element: each block reads its input and, once more, the weights.
+/// Elements read per output element: each block reads its input and, once more, the weights. Many blocks fetch
+/// equally much, and Vela's choice among them falls to single-precision rounding, so this rounds as it does.
 float fetches_per_output(const BlockQuery& query, const Box& output, const Box& input) {
+  const auto real = [](std::int64_t count) { return static_cast<float>(count); };
   const Box blocks = query.output.counted_in(output);
-  const auto depth = static_cast<double>(query.input.c);
-  const double passes =
-      ratio(divide_up(query.sweep.span_h(), kKernelPass), 1) * ratio(divide_up(query.sweep.span_w(), kKernelPass), 1);
-  double inputs = ratio(query.output.area(), output.area()) * ratio(input.area(), 1) * depth * passes;
-  if (!keeps_channels_apart(query.engine)) inputs *= ratio(blocks.c, 1);
+  const float across = real(query.output.w) / real(output.w);
+  const float down = real(query.output.h) / real(output.h);
+  const float passes =
+      real(divide_up(query.sweep.span_h(), kKernelPass) * divide_up(query.sweep.span_w(), kKernelPass));
+  float inputs = real(input.area() * query.input.c) * passes;
+  inputs = query.series == Series::U85 ? inputs * (across * down) : inputs * across * down;
+  if (!keeps_channels_apart(query.engine)) inputs *= real(blocks.c);
 
-  double weights = ratio(query.sweep.area(), 1) * depth * ratio(blocks.area(), 1);
+  float weights = real(query.sweep.area()) * real(query.input.c) * real(blocks.area());
   if (query.engine == Engine::Convolution)
-    weights *= ratio(query.output.c, 1);
+    weights *= real(query.output.c) / real(output.c) * real(output.c);
   else if (query.engine != Engine::Depthwise)
     weights = 0;
-  return static_cast<float>((inputs + weights) / ratio(query.output.volume(), 1));
+  return (inputs + weights) / real(query.output.volume());
 }
 
 BlockQuery make_query(const Job& job, std::int64_t rows, bool sparse, const Target& target) {
@@ -80,6 +84,7 @@ bool search_blocks(const BlockQuery& query, const BlockSpace& space, Blocking& b
 
   constexpr float kNone = std::numeric_limits<float>::infinity();
   float best = kNone;
+  std::int64_t most_seen = 0;
   for (std::int64_t c = first_depth; c <= space.limit.c; c = whole_bricks(c + space.depth_step)) {
     for (std::int64_t h = space.step.h; h <= space.limit.h; h += space.step.h) {
       for (std::int64_t w = space.step.w; w <= space.limit.w; w += space.step.w) {
@@ -90,7 +95,10 @@ bool search_blocks(const BlockQuery& query, const BlockSpace& space, Blocking& b
                                      : fetches_per_output(query, output, input);
         // An input that fits in the two halves of the buffer need not be fetched again.
         if (query.input.volume() < 2 * input.volume()) cost /= 2;
-        if (cost < best || (cost == best && h <= 4 && w <= 4)) {
+        // Of equals, a small block is better, and of those the one that sees more of the input.
+        const std::int64_t seen = query.input.clipped_to(input).area();
+        if (cost < best || (cost == best && h <= 4 && w <= 4 && seen >= most_seen)) {
+          most_seen = cost < best ? 0 : seen;
           best = cost;
           blocking.output = output;
           blocking.input = input;
@@ -102,6 +110,8 @@ bool search_blocks(const BlockQuery& query, const BlockSpace& space, Blocking& b
 }
 
 Blocking choose_blocking(const Job& job, std::int64_t rows, bool sparse, const Target& target) {
+  // The DMA engine works without blocks.
+  if (job.engine == Engine::Gather) return {};
   // Passes estimate nearly the same model again and again, and this search is most of the work.
   constexpr std::size_t kMostRemembered = 1 << 14;
   thread_local std::unordered_map<BlockQuery, Blocking, QueryHash> known;

@@ -20,6 +20,8 @@ constexpr double ratio(std::int64_t part, std::int64_t whole) {
 
 /// The NPU stores channels in bricks of this many.
 inline constexpr std::int64_t kBrick = 16;
+/// A command holds sizes in 16 bits.
+inline constexpr std::int64_t kLongestAxis = 1 << 16;
 
 /// Height, width and channels: all that the NPU knows of shape. No side is less than 1.
 struct Box {

@@ -35,8 +35,45 @@ double accesses(const Program& program, const Schedule& schedule, const Target& 
   return elements;
 }
 
+struct Candidate {
+  const Lease* lease;
+  double accesses;
+};
+
+/// The leases that fit beside `usage` and save the most accesses, as the best of taking them greedily by three
+/// measures: accesses alone, for each byte, and for each byte and moment.
+std::vector<const Lease*> best_selection(std::vector<Candidate> candidates, const std::vector<std::int64_t>& usage,
+                                         std::int64_t limit) {
+  std::vector<const Lease*> best;
+  double most = -1;
+  for (const int measure : {0, 1, 2}) {
+    const auto worth = [&](const Candidate& candidate) {
+      const Lease& lease = *candidate.lease;
+      const auto moments = static_cast<double>(measure > 1 ? lease.last + 1 - lease.first : 1);
+      return candidate.accesses / (measure > 0 ? ratio(lease.bytes, 1) * moments : 1);
+    };
+    std::stable_sort(candidates.begin(), candidates.end(),
+                     [&](const Candidate& a, const Candidate& b) { return worth(a) > worth(b); });
+    std::vector<std::int64_t> filled = usage;
+    std::vector<const Lease*> taken;
+    double saved = 0;
+    for (const auto& [lease, accesses] : candidates) {
+      const auto stay = std::span(filled).subspan(lease->first, lease->last + 1 - lease->first);
+      if (*std::max_element(stay.begin(), stay.end()) + lease->bytes > limit) continue;
+      for (std::int64_t& bytes : stay) bytes += lease->bytes;
+      taken.push_back(lease);
+      saved += accesses;
+    }
+    if (saved > most) {
+      most = saved;
+      best = std::move(taken);
+    }
+  }
+  return best;
+}
+
 /// An elementwise job goes at the pace of its slower operand, so caching just one of them gains nothing.
-void drop_half_cached_pairs(Program& program, const std::vector<bool>& movable) {
+void drop_half_cached_pairs(Program& program, std::vector<bool> movable) {
   for (const Job& job : program.jobs) {
     const std::vector<const Operand*> operands = program.reads(job);
     const auto in_dram = [&](const Operand* operand) {
@@ -51,6 +88,7 @@ void drop_half_cached_pairs(Program& program, const std::vector<bool>& movable) 
       };
       if (movable[operand->buffer] && std::all_of(buffer.readers.begin(), buffer.readers.end(), streams))
         buffer.bus = Bus::External;
+      movable[operand->buffer] = false;
     }
   }
 }
@@ -83,13 +121,14 @@ void copy_inputs_to_cache(Program& program, const Target& target, std::int64_t l
 }
 
 void fill_cache(Program& program, const Schedule& schedule, const Target& target, std::int64_t limit) {
-  std::vector<std::int64_t> usage = Occupancy(program, schedule, Bus::Sram).usage();
+  const std::vector<std::int64_t> usage = Occupancy(program, schedule, Bus::Sram).usage();
   std::vector<bool> movable(program.buffers.size());
   for (JobId id = 0; id < program.jobs.size(); ++id) {
     const BufferId result = program.jobs[id].tail().output.buffer;
     Buffer& buffer = program.buffers[result];
-    if (schedule[id].cascade || buffer.bus == Bus::Sram || buffer.is_visible() || !only_npu(program, buffer.writers) ||
-        !only_npu(program, buffer.readers))
+    if (buffer.writers.front() != id) continue;
+    if (schedule[id].cascade || program.jobs[id].writes_scratch || buffer.bus == Bus::Sram || buffer.is_visible() ||
+        !only_npu(program, buffer.writers) || !only_npu(program, buffer.readers))
       continue;
     movable[result] = true;
     buffer.bus = Bus::Sram;
@@ -101,23 +140,17 @@ void fill_cache(Program& program, const Schedule& schedule, const Target& target
   for (JobId id = 0; id < program.jobs.size(); ++id)
     if (!program.jobs[id].on_npu()) returns.push_back(wishes.moment_of(id));
 
-  std::vector<std::pair<double, const Lease*>> candidates;
-  for (const Lease& lease : wishes.leases())
-    if (!lease.buffers.empty() && movable[lease.buffers.front()])
-      candidates.emplace_back(accesses(program, schedule, target, lease), &lease);
-  std::stable_sort(candidates.begin(), candidates.end(),
-                   [](const auto& a, const auto& b) { return a.first > b.first; });
-  for (const auto& [elements, lease] : candidates) {
-    const auto next_return = std::lower_bound(returns.begin(), returns.end(), lease->first);
-    const auto stay = std::span(usage).subspan(lease->first, lease->last + 1 - lease->first);
-    if ((next_return == returns.end() || *next_return > lease->last) && stay.size() <= 2 * kLongestStay &&
-        *std::max_element(stay.begin(), stay.end()) + lease->bytes <= limit) {
-      for (std::int64_t& bytes : stay) bytes += lease->bytes;
-    } else {
-      for (const BufferId id : lease->buffers) program.buffers[id].bus = Bus::External;
-    }
+  std::vector<Candidate> candidates;
+  for (const Lease& lease : wishes.leases()) {
+    if (lease.buffers.empty() || !movable[lease.buffers.front()]) continue;
+    const auto next_return = std::lower_bound(returns.begin(), returns.end(), lease.first);
+    if ((next_return == returns.end() || *next_return > lease.last) && lease.last - lease.first < 2 * kLongestStay)
+      candidates.push_back({&lease, accesses(program, schedule, target, lease)});
+    for (const BufferId id : lease.buffers) program.buffers[id].bus = Bus::External;
   }
-  drop_half_cached_pairs(program, movable);
+  for (const Lease* lease : best_selection(std::move(candidates), usage, limit))
+    for (const BufferId id : lease->buffers) program.buffers[id].bus = Bus::Sram;
+  drop_half_cached_pairs(program, std::move(movable));
 }
 
 }  // namespace passlens::npu

@@ -32,8 +32,7 @@ bool can_run_in_strips(const Program& program, const Job& job, std::int64_t rows
   const bool convolves = job.weights && !job.weights->is_dense && job.sweep.upscale == Sweep::Upscale::None;
   const bool pools = job.engine == Engine::MaxPool || job.engine == Engine::AveragePool;
   return (convolves || pools || is_elementwise(job.engine)) && job.chain.empty() && job.repeats == 1 &&
-         job.activation != Engine::Transpose && rows < job.output.part.h &&
-         !program[program.main_input(job)].is_constant;
+         !job.transposed && rows < job.output.part.h && !program[program.main_input(job)].is_constant;
 }
 
 /// Whether the job is the only reader of all that the one before it writes, and in the same shape.

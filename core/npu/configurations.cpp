@@ -163,9 +163,16 @@ void Configurations::load(const std::string& text, bool built_in) {
   for (const auto& name : names) {
     Section& section = sections_.emplace_back(Section{name.pItem, built_in, {}});
     for (const auto& [key, value] : *ini.GetSection(name.pItem)) {
+      // Python's format, which is Vela's, also allows "key: value".
+      const std::string_view line = key.pItem;
+      const std::size_t colon = line.find(':');
+      const std::string own_key = bare(line.substr(0, colon));
+      const std::string_view text = colon != std::string_view::npos ? line.substr(colon + 1)
+                                    : value != nullptr              ? value
+                                                                    : "";
       section.settings.push_back(
-          {lower_case(key.pItem), bare(value != nullptr ? value : ""),
-           printable(fmt::format("{}[{}] {}", built_in ? "" : path_ + ": ", name.pItem, key.pItem))});
+          {lower_case(own_key), bare(text),
+           printable(fmt::format("{}[{}] {}", built_in ? "" : path_ + ": ", name.pItem, own_key))});
     }
   }
 }

@@ -8,6 +8,7 @@
 
 #include "ir/workload.h"
 #include "npu/arrange.h"
+#include "npu/inlining.h"
 #include "npu/lowering.h"
 #include "npu/occupancy.h"
 #include "npu/pricing.h"
@@ -33,7 +34,7 @@ class GraphEstimator {
     const std::vector<bool> on_npu = place_operators();
     if (!totals_.compiled) {
       program_ = Lowering(graph_, target_, on_npu).run();
-      bypass_copies(program_);
+      bypass_copies(program_, target_);
       order_jobs(program_);
       fuse_jobs(program_, target_);
       group_cpu_jobs(program_);
@@ -44,7 +45,6 @@ class GraphEstimator {
       record_timeline(sram);
       record_fusions();
     }
-    count_operators();
     return std::move(result_);
   }
 
@@ -99,6 +99,7 @@ class GraphEstimator {
 
       const Price cost = price(program_, schedule_, id, target_);
       accumulate(op.cycles, cost.cycles);
+      op.utilisation = std::min(ratio(op.macs, std::max<std::int64_t>(op.cycles, 1)) / target_.accelerator.macs, 1.0);
       accumulate(totals_.cycles, cost.cycles);
       accumulate(totals_.sram_traffic, cost.sram_traffic);
       accumulate(totals_.external_traffic, cost.external_traffic);
@@ -169,17 +170,6 @@ class GraphEstimator {
     }
   }
 
-  void count_operators() {
-    for (const Operator* op : operators_) {
-      OperatorEstimate& own = entry(op->id);
-      const bool on_npu = own.placement.on_npu();
-      ++(on_npu ? totals_.npu_operators : totals_.cpu_operators);
-      accumulate(on_npu ? totals_.macs : totals_.cpu_macs, ratio(own.macs, 1));
-      if (own.placement.unit == Unit::Unsupported) ++totals_.unsupported_operators;
-      if (own.cycles > 0) own.utilisation = std::min(ratio(own.macs, own.cycles) / target_.accelerator.macs, 1.0);
-    }
-  }
-
   const Graph& graph_;
   const Target& target_;
   Estimate& totals_;
@@ -191,8 +181,22 @@ class GraphEstimator {
   std::set<BufferId> stored_buffers_;
 };
 
+void count_operators(Estimate& totals, const Graph& graph, const GraphEstimate& estimate) {
+  for (const Operator* op : graph.operators()) {
+    const OperatorEstimate& own = estimate[op->id];
+    const bool on_npu = own.placement.on_npu();
+    ++(on_npu ? totals.npu_operators : totals.cpu_operators);
+    accumulate(on_npu ? totals.macs : totals.cpu_macs, ratio(own.macs, 1));
+    if (own.placement.unit == Unit::Unsupported) ++totals.unsupported_operators;
+  }
+}
+
 void add_graph(Estimate& totals, const Graph& graph, const Target& target) {
-  totals.graphs.push_back(GraphEstimator(graph, target, totals).run());
+  const std::optional<Inlined> inlined = inline_fused(graph);
+  GraphEstimate& estimate =
+      totals.graphs.emplace_back(GraphEstimator(inlined ? inlined->graph : graph, target, totals).run());
+  if (inlined) charge_owners(estimate, *inlined, graph);
+  count_operators(totals, graph, estimate);
   totals.milliseconds = 1000 * ratio(totals.cycles, 1) / target.clock_hz;
 }
 

@@ -81,6 +81,29 @@ void bypass_rescales(Program& program) {
   }
 }
 
+/// The older NPUs rescale 32-bit values only by multiplying them, after widening any that are narrower.
+void multiply_wide_rescales(Program& program) {
+  const auto add_buffer = [&](const Box& box, int bits, bool is_constant, Bus bus) {
+    program.buffers.push_back({.shape = box, .bits = bits, .bus = bus, .is_constant = is_constant});
+    return Operand{program.buffers.size() - 1, box, box, bits};
+  };
+  for (JobId id = 0, end = program.jobs.size(); id < end; ++id) {
+    const Job job = program.jobs[id];
+    Operand value = job.inputs.empty() ? Operand{} : job.inputs.front();
+    if (!job.is_tosa_rescale || std::max(value.bits, job.output.bits) < 32) continue;
+    const Bus bus = program[job.output].bus;
+    if (value.bits < 32) {
+      const Operand wide = add_buffer(value.part, 32, false, bus);
+      program.jobs.push_back(
+          {.engine = Engine::Add, .source = job.source, .inputs = {value}, .output = wide, .result_bits = 32});
+      value = wide;
+    }
+    program.jobs[id].engine = Engine::Multiply;
+    program.jobs[id].inputs = {value, add_buffer({}, 32, true, bus)};
+  }
+  program.link();
+}
+
 /// Elementwise work on thin tensors fills its bricks better in another shape.
 void deepen(Job& job) {
   const Box& box = job.output.part;
@@ -114,7 +137,7 @@ const Operand* direct_operand(const Program& program, const Job& job, const Job&
   const Buffer& buffer = program[written];
   if (!job.on_npu() || !next.on_npu() || job.engine == Engine::Gather || job.repeats != next.repeats ||
       buffer.is_output || buffer.is_state != program[next.output].is_state || buffer.writers.size() != 1 ||
-      buffer.readers.size() != 1 || (written.part != written.whole))
+      buffer.readers.size() != 1 || (written.part != written.whole && !job.transposed))
     return nullptr;
   const auto read = std::find_if(next.inputs.begin(), next.inputs.end(),
                                  [&](const Operand& operand) { return operand.buffer == written.buffer; });
@@ -127,17 +150,31 @@ const Operand* direct_operand(const Program& program, const Job& job, const Job&
 
 bool can_activate(const Job& job, const Job& next, bool u85) {
   const Job& last = job.tail();
-  if (last.activation != Engine::Copy || is_activation(last.engine) || next.rescales) return false;
   if (next.engine == Engine::Transpose)
-    return u85 && job.chain.empty() && job.engine != Engine::Transpose && job.engine != Engine::Resize &&
-           !is_elementwise(job.engine);
-  if (!is_activation(next.engine)) return false;
+    return u85 && job.chain.empty() && !job.transposed && job.engine != Engine::Transpose &&
+           job.engine != Engine::Resize && !is_elementwise(job.engine);
+  if (!is_activation(next.engine) || next.rescales || last.activation != Engine::Copy || is_activation(last.engine))
+    return false;
   if (u85) return next.engine != Engine::Clamp || last.inputs.front().bits <= last.result_bits;
   return job.engine != Engine::Transpose || job.output.bits == 8;
 }
 
+/// The job keeps its own view of the shape, unless it now writes a part of something larger or transposes.
+void take_over_output(Job& job, const Job& next) {
+  const Operand before = job.output;
+  job.output = next.output;
+  job.output.part = before.part;
+  if (next.engine == Engine::Transpose) {
+    job.transposed = next.output.part;
+    job.turns_rows = next.turns_rows;
+    return;
+  }
+  job.activation = next.engine;
+  if (next.output.part == next.output.whole) job.output.whole = before.whole;
+}
+
 bool can_chain(const Program& program, const Job& job, const Job& next, const Operand& read) {
-  const bool turns = job.engine == Engine::Transpose || job.activation == Engine::Transpose;
+  const bool turns = job.engine == Engine::Transpose || job.transposed;
   const bool is_wide_copy = job.engine == Engine::Copy && job.inputs.front().bits >= 32;
   if (!is_elementwise(next.engine) || turns || is_wide_copy || job.engine == Engine::Resize ||
       job.chain.size() + 1 >= kLongestChain || job.tail().output.part != next.output.part ||
@@ -153,8 +190,9 @@ bool can_chain(const Program& program, const Job& job, const Job& next, const Op
 
 }  // namespace
 
-void bypass_copies(Program& program) {
+void bypass_copies(Program& program, const Target& target) {
   bypass_rescales(program);
+  if (target.series() != Series::U85) multiply_wide_rescales(program);
   for (const Job& job : program.jobs) {
     if (job.engine == Engine::Copy && !job.rescales && job.inputs.front().is_slice && !job.output.is_slice)
       read_slice_directly(program, job);
@@ -180,15 +218,8 @@ void fuse_jobs(Program& program, const Target& target) {
     deepen(next);
     const Operand* read = jobs.empty() ? nullptr : direct_operand(program, jobs.back(), next);
     if (read != nullptr && can_activate(jobs.back(), next, u85)) {
-      Job& last = jobs.back().tail();
       record_fusion(program, next, jobs.back());
-      // The job keeps its own view of the shape, unless it now writes a part of something larger.
-      if (next.output.part == next.output.whole) next.output.part = last.output.part;
-      if (next.output.whole.volume() == next.output.part.volume() && next.engine != Engine::Transpose)
-        next.output.whole = last.output.part;
-      last.output = next.output;
-      last.activation = next.engine;
-      last.turns_rows = next.turns_rows;
+      take_over_output(jobs.back().tail(), next);
     } else if (read != nullptr && u85 && can_chain(program, jobs.back(), next, *read)) {
       record_fusion(program, next, jobs.back());
       jobs.back().chain.push_back(std::move(next));

@@ -3,7 +3,6 @@
 
 #include "ir/values.h"
 #include "npu/lowering.h"
-#include "npu/operands.h"
 
 namespace passlens::npu {
 namespace {
@@ -56,8 +55,7 @@ void lower_leaky(Lowering& lowering, const Operator& op) {
 /// Both operands are widened and scaled; then their difference is squared and scaled back.
 void lower_squared_difference(Lowering& lowering, const Operator& op) {
   std::vector<Operand> scaled;
-  for (const TensorId id : data_inputs(op)) {
-    const Operand input = lowering.whole(id);
+  for (const Operand& input : lowering.operands(op)) {
     const Operand wide = lowering.compute(Engine::Copy, {input}, input.part, 32);
     scaled.push_back(lowering.compute(Engine::Multiply, {wide, lowering.scalar(32)}, input.part, 32));
   }
@@ -123,16 +121,24 @@ Engine engine_of(Kind kind) {
 }
 
 void lower_simple(Lowering& lowering, const Operator& op) {
-  std::vector<Operand> inputs;
-  for (const TensorId id : data_inputs(op)) inputs.push_back(lowering.whole(id));
+  std::vector<Operand> inputs = lowering.operands(op);
   if (inputs.empty() || op.outputs.empty()) return;
-  const Operand output = lowering.result(op);
+  // A lowered elementwise operator may look its result up in a table, its third operand.
+  const bool has_table = family_of(op.kind) == Family::Lowered && op.input(2) != TensorId::None;
+  const Operand output = has_table ? lowering.temporary(lowering.whole(op.output()).part, std::min(inputs[0].bits, 16))
+                                   : lowering.result(op);
+  if (!lowering.on_u85() && inputs.size() == 2 && inputs[0].part != output.part && inputs[1].part != output.part) {
+    // These NPUs broadcast one operand only, so the other is first added to zeros.
+    inputs[0] = lowering.compute(Engine::Add, {lowering.constant(output.part, inputs[0].bits), inputs[0]}, output.part,
+                                 inputs[0].bits);
+  }
   Job& job = lowering.add(engine_of(op.kind), std::move(inputs), output);
   job.rescales = job.engine == Engine::Copy || (job.engine == Engine::Clamp && changes_scale(lowering, op));
   // The older NPUs have 16-bit sigmoid and tanh built in.
   const bool is_built_in =
       !lowering.on_u85() && output.bits == 16 && (op.kind == Kind::Logistic || op.kind == Kind::Tanh);
   if (job.engine == Engine::Table && !is_built_in) give_table(job);
+  if (has_table) give_table(lowering.add(Engine::Table, {output}, lowering.whole(op.output())));
   lowering.finish(op, output);
 }
 

@@ -1,6 +1,9 @@
 // Convolutions, matrix products and pools.
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <span>
+#include <utility>
 
 #include "ir/views/layers.h"
 #include "ir/views/movement.h"
@@ -75,16 +78,24 @@ void add_matrix_product(Lowering& lowering, Operand left, Operand right, bool ri
   const std::int64_t inner = left.part.c;
   const Box columns{right.part.h, result.c, inner};
   if (!right_is_transposed) right = lowering.compute(Engine::Transpose, {right}, columns, right.bits);
-  left = image_of(left, left.part.h);
   if (lowering.on_u85()) {
-    lowering.add(Engine::MatMul, {left, image_of(right, right.part.h)}, image_of(output, result.h)).repeats = result.h;
+    lowering
+        .add(Engine::MatMul, {image_of(left, left.part.h), image_of(right, right.part.h)}, image_of(output, result.h))
+        .repeats = result.h;
     return;
   }
   // The other NPUs multiply and sum for one column at a time.
   const JobId first = lowering.job_count();
-  const Operand products = lowering.compute(Engine::Multiply, {left, slice_of(right, {1, 1, inner})}, left.part, 32);
-  lowering.add(Engine::ReduceSum, {products}, slice_of(output, {1, result.w, 1}, 1));
-  lowering.repeat_from(first, result.h * result.c);
+  const Box rows{result.h, result.w, inner};
+  Job& multiply =
+      lowering.add(Engine::Multiply, {left, slice_of(right, {right.part.h, 1, inner})}, lowering.temporary(rows, 32));
+  // Vela charges a byte for each product.
+  multiply.output.bits = 8;
+  multiply.output.breaks_bricks = true;
+  multiply.writes_scratch = true;
+  const Operand products = multiply.output;
+  lowering.add(Engine::ReduceSum, {products}, slice_of(output, result.with_depth(1), 1));
+  lowering.repeat_from(first, result.c);
 }
 
 void lower_matmul(Lowering& lowering, const Operator& op) {
@@ -104,8 +115,8 @@ Box as_image(std::int64_t rows, std::int64_t depth) {
 }
 
 Weights weights_of(const Lowering& lowering, TensorId id) {
-  const Tensor& tensor = lowering.graph[id];
-  return {tensor.is_constant() ? statistics_of(tensor) : uniform_statistics(tensor.shape.elements())};
+  const Tensor* stored = constant_behind(lowering.graph, id);
+  return {stored != nullptr ? statistics_of(*stored) : uniform_statistics(lowering.graph[id].shape.elements())};
 }
 
 void lower_dense(Lowering& lowering, const Convolution& layer, const Operand& output) {
@@ -124,24 +135,35 @@ void lower_dense(Lowering& lowering, const Convolution& layer, const Operand& ou
   job.weights->is_dense = true;
 }
 
-void transpose_convolution(const Lowering& lowering, Job& job) {
-  Sweep& sweep = job.sweep;
-  const std::int64_t phases = sweep.stride_h * sweep.stride_w;
-  if (lowering.on_u85() && phases > 1) {
-    // One small convolution for each position within the stride, writing every so many outputs.
-    const Box& whole = job.output.part;
-    job.output =
-        slice_of(job.output, {divide_up(whole.h, sweep.stride_h), divide_up(whole.w, sweep.stride_w), whole.c}, 1);
-    const std::int64_t cells = sweep.area();
-    sweep.h = divide_up(sweep.h, sweep.stride_h);
-    sweep.w = divide_up(sweep.w, sweep.stride_w);
-    job.repeats *= phases;
-    job.weights->share = std::min(ratio(sweep.area(), cells), ratio(1, std::min(phases, cells)));
-    job.weights->is_reused = false;
-  } else if (phases > 1) {
-    sweep.upscale = Sweep::Upscale::Zeros;
+/// The older NPUs put zeros between the inputs. An Ethos-U85 runs one small convolution for each position within the
+/// stride, writing every so many outputs; Vela prices each by the area that its outputs span.
+void transpose_convolution(Lowering& lowering, Job& job) {
+  const Sweep full = job.sweep;
+  job.sweep.stride_h = job.sweep.stride_w = 1;
+  if (full.stride_h * full.stride_w == 1) return;
+  if (!lowering.on_u85()) {
+    job.sweep.upscale = Sweep::Upscale::Zeros;
+    return;
   }
-  sweep.stride_h = sweep.stride_w = 1;
+  job.output = slice_of(job.output, job.output.part, 1);
+  const Job pattern = job;
+  // Along each axis, the first positions get one more cell of the kernel than the others.
+  const auto phases = [](std::int64_t size, std::int64_t stride) {
+    return std::array{std::pair{size / stride + 1, size % stride}, std::pair{size / stride, stride - size % stride}};
+  };
+  bool is_first = true;
+  for (const auto& [height, down] : phases(full.h, full.stride_h)) {
+    for (const auto& [width, across] : phases(full.w, full.stride_w)) {
+      if (down * across == 0) continue;
+      Job& phase = is_first ? job : lowering.add(pattern.engine, {}, pattern.output);
+      is_first = false;
+      phase = pattern;
+      phase.sweep = {std::max<std::int64_t>(height, 1), std::max<std::int64_t>(width, 1)};
+      phase.repeats =
+          product(std::array{static_cast<int>(pattern.repeats), static_cast<int>(down), static_cast<int>(across)});
+      phase.weights = {pattern.weights->statistics, ratio(phase.sweep.area(), full.area()), false, false};
+    }
+  }
 }
 
 /// Each of `parts` runs makes its share of the channels.
@@ -195,6 +217,19 @@ void lower_pool(Lowering& lowering, const Pool& pool, const Operand& output) {
   unroll_strides(job, pool.window.pads());
 }
 
+void lower_upscaled_convolution(Lowering& lowering, const Operator& op) {
+  const Ints kernel = widened(lowering.sizes(op.input(1)), 4);
+  const Ints upscale = widened(op.attributes.integers("upscale"), 2);
+  const Operand output = lowering.result(op);
+  lower_convolution(lowering,
+                    {.form = Convolution::Form::Transposed,
+                     .input = op.input(),
+                     .weights = op.input(1),
+                     .window = {{kernel[1], kernel[2]}, {upscale[0], upscale[1]}}},
+                    output);
+  lowering.finish(op, output);
+}
+
 /// A 2-D convolution for each plane of the output and of the kernel.
 void lower_convolution_3d(Lowering& lowering, const Operator& op) {
   const Ints kernel = widened(lowering.sizes(op.input(1)), 5);
@@ -215,6 +250,7 @@ bool lower_layer(Lowering& lowering, const Operator& op) {
   switch (op.kind) {
     case Kind::BatchMatMul:
     case Kind::TosaMatMul: lower_matmul(lowering, op); return true;
+    case Kind::UpscaledConv: lower_upscaled_convolution(lowering, op); return true;
     case Kind::TosaConv3D: lower_convolution_3d(lowering, op); return true;
     case Kind::UnidirectionalSequenceLstm: lower_lstm(lowering, op); return true;
     // These are part of the convolution between them.

@@ -60,7 +60,8 @@ void lower_split(Lowering& lowering, const Operator& op) {
 void lower_slice(Lowering& lowering, const Operator& op) {
   const Operand output = lowering.whole(op.output());
   const auto slice = as_slice(lowering.graph, &op);
-  const bool is_known = slice && !slice->size.empty() && product(slice->size) == output.part.volume();
+  const Shape& stored = lowering.graph[op.output()].shape;
+  const bool is_known = slice && !slice->size.empty() && (stored.is_static() || stored[0] == 1);
   const Box box = is_known ? box_of(slice->size) : output.part;
   Operand input = slice_of(lowering.whole(op.input()), box, is_known ? slice->begin.back() : 0);
   input.breaks_bricks |= is_known && slice->stride.size() > 1 && slice->stride[slice->stride.size() - 2] != 1;
@@ -115,6 +116,16 @@ void lower_tile(Lowering& lowering, const Operator& op) {
         .repeats = copies;
     value = grown;
   }
+}
+
+/// A COPY with an offset writes one part of a result, whose earlier parts are its second operand.
+void lower_copy(Lowering& lowering, const Operator& op) {
+  const Operand input = lowering.whole(op.input());
+  const Ints offset = op.attributes.integers("offset");
+  if (op.input(1) != TensorId::None) lowering.rename(op.input(1), op.output());
+  const Operand output = lowering.whole(op.output());
+  lowering.add(Engine::Copy, {input},
+               offset.empty() ? reshaped(output, input.part) : slice_of(output, input.part, offset.back()));
 }
 
 void lower_variable(Lowering& lowering, const Operator& op) {
@@ -188,8 +199,9 @@ void add_transpose(Lowering& lowering, const Operand& input, const Ints& sizes, 
 void lower_resize(Lowering& lowering, const Operator& op) {
   Operand value = lowering.whole(op.input());
   const Operand output = lowering.whole(op.output());
-  if (value.part == output.part && value.bits == output.bits) return lowering.alias(op.input(), op.output());
-  if (lowering.on_u85()) {
+  if (value.part == output.part) {
+    lowering.add(Engine::Copy, {value}, output);
+  } else if (lowering.on_u85()) {
     lowering.add(Engine::Resize, {value}, output);
   } else if (value.part.area() == 1) {
     // One pixel is spread by adding it to an image of zeros.
@@ -248,14 +260,12 @@ bool lower_movement(Lowering& lowering, const Operator& op) {
     case Kind::TosaResize: lower_resize(lowering, op); break;
     case Kind::ReadVariable:
     case Kind::AssignVariable: lower_variable(lowering, op); break;
+    case Kind::Copy: lower_copy(lowering, op); break;
     case Kind::VarHandle: break;
     case Kind::Gather:
     case Kind::ScatterNd:
     case Kind::TosaGather:
-    case Kind::TosaScatter:
-      lowering.add(Engine::Gather, {lowering.whole(op.input(0)), lowering.whole(op.input(1))},
-                   lowering.whole(op.output()));
-      break;
+    case Kind::TosaScatter: lowering.add(Engine::Gather, lowering.operands(op), lowering.whole(op.output())); break;
     default: return false;
   }
   return true;

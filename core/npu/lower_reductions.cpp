@@ -3,6 +3,7 @@
 
 #include "ir/values.h"
 #include "ir/views/arithmetic.h"
+#include "npu/blocks.h"
 #include "npu/lowering.h"
 #include "npu/operands.h"
 #include "npu/softmax_recipe.h"
@@ -13,13 +14,22 @@ namespace {
 
 /// The extreme along the width of `view`.
 void add_extreme(Lowering& lowering, Engine engine, const Operand& input, const Box& view, const Operand& output) {
-  lowering.add(engine, {reshaped(input, view)}, reshaped(output, {view.h, 1, view.c})).sweep = {1, view.w};
+  Job& job = lowering.add(engine, {reshaped(input, view)}, reshaped(output, {view.h, 1, view.c}));
+  job.sweep = {1, view.w};
+  if (view.h <= kLongestAxis) return;
+  // More rows than a command can count make several commands; for a pool, one for each block.
+  const std::int64_t rows = engine == Engine::Reduce
+                                ? divide_up(view.h, divide_up(view.h, kLongestAxis))
+                                : choose_blocking(job, kLongestAxis, false, lowering.target).output.h;
+  job.inputs.front() = slice_of(job.inputs.front(), view.with_height(rows));
+  job.output = slice_of(job.output, job.output.part.with_height(rows));
+  job.repeats = divide_up(view.h, rows);
 }
 
 /// The largest value of each row. An Ethos-U85 turns many rows into channels first, to work on them side by side.
 void add_row_maximum(Lowering& lowering, const Operand& input, const Operand& output) {
   const Box& box = input.part;
-  if (!lowering.on_u85() || (box.w > 1 ? box.w : box.h) < kBrick) {
+  if (!lowering.on_u85() || input.bits > 8 || (box.w > 1 ? box.w : box.h) < kBrick) {
     add_extreme(lowering, Engine::MaxPool, input, {box.area(), box.c, 1}, output);
     return;
   }
@@ -47,6 +57,9 @@ void lower_softmax(Lowering& lowering, const Operator& op) {
                                                            : results[static_cast<std::size_t>(index)]);
     }
     const Box box = step.per_row ? input.part.with_depth(1) : input.part;
+    // On the older NPUs, Vela puts an addition of zeros before the last step.
+    if (&step == &steps.back() && !lowering.on_u85())
+      operands.front() = lowering.compute(Engine::Add, {lowering.constant(box, 32), operands.front()}, box, 32);
     const Operand result = &step == &steps.back() ? reshaped(lowering.whole(op.output()), box)
                                                   : lowering.temporary(box, bits_of(step.type));
     if (step.kind == Kind::NpuReduceMax)
@@ -110,7 +123,14 @@ void lower_other_reduction(Lowering& lowering, const Reduction& reduction) {
     sizes.at(static_cast<std::size_t>(axis)) = 1;
     const Operand result = axis == reduction.axes.back() ? lowering.whole(reduction.output)
                                                          : lowering.temporary(box_of(sizes), value.bits);
-    if (reduction.form != Reduction::Form::Sum) {
+    if (reduction.form == Reduction::Form::Min && !lowering.on_u85()) {
+      // There is only a maximum, so the values are negated before and after it.
+      const Operand largest = lowering.temporary_like(result);
+      const Operand negated =
+          lowering.compute(Engine::Add, {lowering.scalar(value.bits), value}, value.part, value.bits);
+      add_extreme(lowering, Engine::MaxPool, negated, view, largest);
+      lowering.add(Engine::Add, {lowering.scalar(value.bits), largest}, result);
+    } else if (reduction.form != Reduction::Form::Sum) {
       add_extreme(lowering, lowering.on_u85() ? Engine::Reduce : Engine::MaxPool, value, view, result);
     } else {
       if (view.c > 1)
@@ -142,7 +162,10 @@ void lower_arg_max(Lowering& lowering, const Operator& op) {
   const Operand index = lowering.temporary_like(largest);
   give_table(lowering.add(Engine::Table, {largest}, index));
   Operand wide = index;
-  if (output.bits > 32) wide = lowering.compute(Engine::Add, {index, lowering.scalar(16)}, index.part, 32);
+  if (output.bits > 32) {
+    wide = lowering.compute(Engine::Add, {index, lowering.scalar(16)}, index.part, 32);
+    wide.breaks_bricks = true;
+  }
   lowering.add(Engine::Add, {wide, lowering.scalar(wide.bits)}, reshaped(output, index.part));
 }
 

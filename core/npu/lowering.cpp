@@ -53,7 +53,8 @@ Program Lowering::run() && {
   for (const TensorId id : graph.inputs) program_[whole(id)].is_input = true;
   for (const Operator* op : graph.operators()) {
     current_ = op->id;
-    if (!on_npu(op))
+    // Branches and loops cost what their subgraphs do, and those are estimated apart.
+    if (!on_npu(op) || info_of(op->kind).category == Category::Control)
       lower_on_cpu(*op);
     else if (!folds_to_constant(*op) && !lower_layer(*this, *op) && !lower_movement(*this, *op) &&
              !lower_reduction(*this, *op))
@@ -82,12 +83,19 @@ Operand Lowering::whole(TensorId id) {
     // What has no fixed size, such as a variable's handle, is not in the arena.
     buffer = add_buffer({.shape = box,
                          .bits = bits_of(tensor.type) == 0 ? 0 : stored_bits(tensor.type),
+                         .is_unsigned = tensor.type == DataType::UInt8,
                          .tensor = id,
                          .is_constant = tensor.is_constant(),
                          .is_output = graph.is_output(id),
                          .is_state = tensor.is_variable});
   }
   return {*buffer, box, box, stored_bits(tensor.type)};
+}
+
+std::vector<Operand> Lowering::operands(const Operator& op) {
+  std::vector<Operand> operands;
+  for (const TensorId id : data_inputs(op)) operands.push_back(whole(id));
+  return operands;
 }
 
 Operand Lowering::temporary(const Box& box, int bits) {
@@ -131,6 +139,13 @@ void Lowering::finish(const Operator& op, const Operand& result) {
   if (activation == Activation::Tanh) give_table(job);
 }
 
+void Lowering::rename(TensorId from, TensorId to) {
+  const Operand input = whole(from);
+  buffer_of_[slot(to)] = input.buffer;
+  program_[input].shape = box_of(sizes(to));
+  program_[input].is_output |= graph.is_output(to);
+}
+
 void Lowering::alias(TensorId from, TensorId to) {
   const Operand input = whole(from);
   const Buffer& source = program_[input];
@@ -144,9 +159,7 @@ void Lowering::alias(TensorId from, TensorId to) {
     add(Engine::Copy, {input}, reshaped(whole(to), input.whole));
     return;
   }
-  buffer_of_[slot(to)] = input.buffer;
-  program_[input].shape = box_of(sizes(to));
-  program_[input].is_output |= graph.is_output(to);
+  rename(from, to);
   if (const Operator* producer = graph.producer(from); on_npu(producer))
     program_.fused_into[slot(current_)] = producer->id;
 }
@@ -174,8 +187,10 @@ bool Lowering::folds_to_constant(const Operator& op) {
 
 void Lowering::lower_on_cpu(const Operator& op) {
   std::vector<Operand> inputs;
-  for (const TensorId id : op.inputs)
-    if (id != TensorId::None) inputs.push_back(whole(id));
+  for (const TensorId id : op.inputs) {
+    // The runtime keeps the state of a CPU operator outside the planned arena.
+    if (id != TensorId::None && !graph[id].is_variable) inputs.push_back(whole(id));
+  }
   std::vector<BufferId> more_outputs;
   for (std::size_t index = 1; index < op.outputs.size(); ++index)
     more_outputs.push_back(whole(op.outputs[index]).buffer);

@@ -33,6 +33,8 @@ class Lowering {
   Ints sizes(TensorId id) const;
 
   Operand whole(TensorId id);
+  /// The whole of each data input.
+  std::vector<Operand> operands(const Operator& op);
   Operand temporary(const Box& box, int bits);
   Operand temporary_like(const Operand& operand) { return temporary(operand.part, operand.bits); }
   Operand constant(const Box& box, int bits);
@@ -47,7 +49,9 @@ class Lowering {
   /// Where the operator's main job should write. finish() then adds any fused activation.
   Operand result(const Operator& op);
   void finish(const Operator& op, const Operand& result);
-  /// Makes `to` another name for `from`, or a copy where the two must be apart.
+  /// Makes `to` another name for the buffer of `from`.
+  void rename(TensorId from, TensorId to);
+  /// Likewise, or a copy where the two must be apart.
   void alias(TensorId from, TensorId to);
   /// Records that the current operator does the work of `op`.
   void absorb(const Operator& op);

@@ -9,8 +9,10 @@ bool may_overwrite(const Program& program, const Job& job, const Operand& input)
   const bool one_to_one = is_pointwise(job.engine) || (is_pooling(job.engine) && job.sweep.area() == 1);
   const Buffer& from = program[input];
   const Buffer& to = program[job.tail().output];
-  return one_to_one && job.activation != Engine::Transpose && !from.is_constant && !from.is_output && !from.is_state &&
-         !to.is_state && from.bits == to.bits && from.readers.size() == 1 && to.writers.size() == 1;
+  return one_to_one && !job.transposed && !from.is_constant && !from.is_output && !from.is_state && !to.is_state &&
+         from.bits == to.bits &&
+         (from.is_unsigned == to.is_unsigned || from.tensor == TensorId::None || to.tensor == TensorId::None) &&
+         from.readers.size() == 1 && to.writers.size() == 1;
 }
 
 Occupancy::Occupancy(const Program& program, const Schedule& schedule, Bus bus) : lease_index_(program.buffers.size()) {

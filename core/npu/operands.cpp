@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "ir/values.h"
+#include "ir/views/layers.h"
 
 namespace passlens::npu {
 namespace {
@@ -36,6 +37,17 @@ Ints sizes_for_vela(const Tensor& tensor) {
 Ints widened(Ints sizes, std::size_t rank) {
   if (sizes.size() < rank) sizes.insert(sizes.begin(), rank - sizes.size(), 1);
   return sizes;
+}
+
+const Tensor* constant_behind(const Graph& graph, TensorId id) {
+  constexpr int kLongestPath = 8;
+  for (int hops = 0; id != TensorId::None && hops < kLongestPath; ++hops) {
+    if (graph[id].is_constant()) return &graph[id];
+    const Operator* producer = graph.producer(id);
+    if (producer == nullptr || (producer->kind != Kind::TosaReshape && producer->kind != Kind::TosaIdentity)) break;
+    id = producer->input();
+  }
+  return nullptr;
 }
 
 TensorIds data_inputs(const Operator& op) {
@@ -72,6 +84,8 @@ std::optional<DilatedTriple> dilated_triple(const Graph& graph, const Operator& 
   if (convolution == nullptr || (convolution->kind != Kind::Conv2D && convolution->kind != Kind::DepthwiseConv2D))
     return std::nullopt;
 
+  // To Vela a fused activation is an operator of its own, which breaks the pattern.
+  if (fused_activation(*convolution) != Activation::None) return std::nullopt;
   const Operator* split = graph.producer(convolution->input());
   if (split == nullptr || split->kind != Kind::SpaceToBatchNd || only_reader(graph, *split) != convolution)
     return std::nullopt;

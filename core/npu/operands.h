@@ -15,6 +15,9 @@ std::int64_t product(std::span<const int> sizes);
 /// The sizes with ones in front, up to `rank`.
 Ints widened(Ints sizes, std::size_t rank);
 
+/// The constant that a tensor is, or is a TOSA reshape of; else null.
+const Tensor* constant_behind(const Graph& graph, TensorId id);
+
 /// The inputs that stream through the NPU, as opposed to weights, shapes and axes.
 TensorIds data_inputs(const Operator& op);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "ir/fused.h"
 #include "npu/compiled.h"
 #include "npu/operands.h"
 #include "npu/rules.h"
@@ -24,6 +25,10 @@ bool feeds(const Graph& graph, const Operator& op, Kind kind) {
   if (op.outputs.empty()) return false;
   const auto uses = graph.uses(op.output());
   return std::any_of(uses.begin(), uses.end(), [&](const Use& use) { return graph[use.op].kind == kind; });
+}
+
+bool gives_a_new_shape(const Graph& graph, const Operator& op) {
+  return feeds(graph, op, Kind::Reshape) && graph.uses(op.output()).front().input == 1;
 }
 
 /// A pass that removes the operator altogether, whatever rule it breaks.
@@ -48,10 +53,7 @@ std::string_view removing_pass(const Graph& graph, const Operator& op) {
                  : "";
     case Kind::Shape: return "freeze-shapes";
     case Kind::Fill: return follows(Kind::Pack) || follows(Kind::Shape) ? "freeze-shapes" : "";
-    case Kind::Pack:
-      return feeds(graph, op, Kind::Fill) || feeds(graph, op, Kind::Reshape)
-                 ? (op.outputs.size() == 1 && graph[op.output()].type == DataType::Int32 ? "freeze-shapes" : "")
-                 : "";
+    case Kind::Pack: return feeds(graph, op, Kind::Fill) || gives_a_new_shape(graph, op) ? "freeze-shapes" : "";
     default: return follows(Kind::Shape) ? "freeze-shapes" : "";
   }
 }
@@ -66,7 +68,6 @@ Placement check_rules(const Graph& graph, const Operator& op, const Target& targ
             fmt::format(fmt::runtime(has_kernel(op.kind, true) ? "only an Ethos-U85 has {}" : "no Ethos-U has {}"),
                         op.title())};
   }
-  if (family_of(op.kind) == Family::Lowered) return {};
 
   Subject subject{graph, op, {}, on_u85};
   const TensorIds inputs = data_inputs(op);
@@ -75,11 +76,15 @@ Placement check_rules(const Graph& graph, const Operator& op, const Target& targ
   if ((inputs.empty() || op.outputs.empty()) && !(is_state_access(op.kind) && !subject.data.empty()))
     return {otherwise, "an operator must have an input and an output", "one is missing"};
 
+  if (family_of(op.kind) == Family::Lowered) {
+    std::string offence = checks::type_where(subject, is_float);
+    return offence.empty() ? Placement{} : Placement{otherwise, "tensors must be integers", std::move(offence)};
+  }
   for (const Rule& rule : is_tosa ? tosa_rules() : tflite_rules()) {
     if (rule.npus == (on_u85 ? Npus::U55 : Npus::U85)) continue;
     if (rule.kinds.empty() ? contains(rule.except, op.kind) : !contains(rule.kinds, op.kind)) continue;
     if (std::string offence = rule.offence(subject); !offence.empty())
-      return {otherwise, rule.text, std::move(offence), rule.fix};
+      return {rule.stops_vela ? Unit::Unsupported : otherwise, rule.text, std::move(offence), rule.fix};
   }
   return {};
 }
@@ -107,6 +112,11 @@ std::string Placement::reason() const {
 
 Placement place(const Graph& graph, const Operator& op, const Target& target) {
   if (is_command_stream(op)) return {};
+  if (const Model* body = body_of(op)) {
+    for (const Operator* inner : body->main().operators())
+      if (Placement placement = place(body->main(), *inner, target); !placement.on_npu()) return placement;
+    return {};
+  }
   if (op.kind == Kind::SpaceToBatchNd || op.kind == Kind::BatchToSpaceNd) {
     const auto triple = dilated_triple(graph, op);
     if (triple && check_rules(graph, *triple->convolution, target).on_npu()) return {};

@@ -12,7 +12,7 @@ namespace passlens::npu {
 enum class Unit : std::uint8_t {
   Npu,
   Cpu,
-  /// Vela has no CPU fallback for TOSA: this operator stops the compilation.
+  /// It stops the compilation: Vela has no CPU fallback for TOSA, nor for a few types in a .tflite.
   Unsupported,
 };
 

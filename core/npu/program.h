@@ -106,6 +106,7 @@ struct Buffer {
   /// Any batch is folded into the height.
   Box shape;
   int bits = 8;
+  bool is_unsigned = false;
   /// None for a value inside an expansion.
   TensorId tensor = TensorId::None;
   Bus bus = Bus::Sram;
@@ -172,11 +173,15 @@ struct Job {
   bool is_tosa_rescale = false;
   /// It has to run even if nothing reads its result.
   bool has_effects = false;
+  /// Its result is working memory, which stays in the arena even if there is a cache.
+  bool writes_scratch = false;
 
-  /// What its output unit does as well: Clamp, Table, Transpose, or Copy for nothing.
+  /// What its output unit does as well: Clamp, Table, or Copy for nothing.
   Engine activation = Engine::Copy;
   /// Bits of its result before that.
   int result_bits = 8;
+  /// The shape of the result, if an Ethos-U85 transposes it while writing it.
+  std::optional<Box> transposed{};
   /// The output's width and depth trade places, or its height and width, which halves an Ethos-U85's output rate.
   bool turns_rows = false;
   /// Elementwise jobs that an Ethos-U85 runs on this one's result without going through memory.

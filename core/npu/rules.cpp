@@ -12,6 +12,7 @@
 #include "ir/views/arithmetic.h"
 #include "ir/views/layers.h"
 #include "ir/views/movement.h"
+#include "npu/box.h"
 #include "npu/operands.h"
 
 namespace passlens::npu {
@@ -47,8 +48,6 @@ constexpr std::array kOnlyOnU85{
     Kind::TosaEqual, Kind::TosaGather, Kind::TosaGreater, Kind::TosaGreaterEqual, Kind::TosaIntDiv,
     Kind::TosaLogicalAnd, Kind::TosaLogicalNot, Kind::TosaLogicalOr, Kind::TosaLogicalRightShift, Kind::TosaLogicalXor,
     Kind::TosaReduceAll, Kind::TosaReduceAny, Kind::TosaScatter, Kind::TosaSelect, Kind::TosaWhileLoop};
-
-constexpr std::int64_t kLongestAxis = 1 << 16;
 
 /// Of a convolution or pool that has passed no_view().
 Window window_of(const Subject& subject) {

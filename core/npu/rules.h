@@ -36,6 +36,8 @@ struct Rule {
   std::string (*offence)(const Subject& subject) = nullptr;
   std::string_view fix{};
   std::vector<Kind> except{};
+  /// Vela does not fall back on the CPU for this, but fails.
+  bool stops_vela = false;
 };
 
 /// The kinds that the NPU can run at all.

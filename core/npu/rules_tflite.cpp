@@ -227,6 +227,10 @@ template <bool (*kIsWrong)(DataType)>
 std::string type_where(const Subject& subject) {
   return checks::type_where(subject, kIsWrong);
 }
+template <bool (*kIsWrong)(DataType)>
+std::string input_where(const Subject& subject) {
+  return kIsWrong(subject.input().type) ? fmt::format("it is {}", name_of(subject.input().type)) : "";
+}
 bool is_bool(DataType type) {
   return type == DataType::Bool;
 }
@@ -342,6 +346,25 @@ std::span<const Rule> tflite_rules() {
       {U85, kResizes, "it must scale by at most 1,024, and by a power of 2 if bilinear", u85_resize_factor},
       {U85, {Gather}, "it must gather along the first axis after the batch", gather_axis},
       {U85, {ScatterNd}, "indices must be a column of distinct constants", scatter_indices},
+
+      // Vela's own checks let these through, and it fails later.
+      {All, {ArgMax, HardSwish}, "the input must be 8-bit", input_where<is_not_8_bit>, {}, {}, true},
+      {U85,
+       {AveragePool2D, BatchMatMul, Exp, LeakyRelu, Logistic, MaxPool2D, Prelu, Quantize, Relu, Relu0To1, Relu6,
+        ReluN1To1, ResizeBilinear, ResizeNearestNeighbor, SquaredDifference, Tanh},
+       "the input must be 8-bit or 16-bit",
+       input_where<is_wide>,
+       {},
+       {},
+       true},
+      {U85,
+       {Abs, Add, Cast, Div, Equal, Greater, GreaterEqual, Less, LessEqual, Maximum, Minimum, Mul, Neg, NotEqual,
+        ReduceMax, ReduceMin, Sub, Sum},
+       "the input must have at most 32 bits",
+       input_where<is_64_bit>,
+       {},
+       {},
+       true},
   };
   return kRules;
 }

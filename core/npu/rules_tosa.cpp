@@ -53,7 +53,7 @@ std::string bare_bilinear(const Subject& subject) {
 }
 
 std::string computed_weights(const Subject& subject) {
-  const auto is_constant = [&](TensorId id) { return id != TensorId::None && subject.graph[id].is_constant(); };
+  const auto is_constant = [&](TensorId id) { return constant_behind(subject.graph, id) != nullptr; };
   return is_constant(subject.op.input(1)) && is_constant(subject.op.input(2)) ? "" : "they are computed at run time";
 }
 

@@ -26,9 +26,9 @@ Plan plan_with(const Job& job, std::int64_t rows, bool sparse, const Target& tar
 Plan plan_job(const Program& program, const Job& job, std::int64_t rows, const Target& target) {
   if (!job.on_npu()) return {};
   const Plan dense = plan_with(job, rows, false, target);
-  if (target.series() != Series::U85 || job.engine != Engine::Convolution || !job.weights ||
-      !job.weights->statistics->two_of_four)
-    return dense;
+  if (target.series() != Series::U85 || job.engine != Engine::Convolution || !job.weights) return dense;
+  // With one input channel, the padding alone makes two zeros in four.
+  if (job.inputs.front().part.c > 1 && !job.weights->statistics->two_of_four) return dense;
 
   const Plan sparse = plan_with(job, rows, true, target);
   const auto cycles = [&](const Plan& plan) {

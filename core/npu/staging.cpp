@@ -52,7 +52,7 @@ class Stager {
     std::optional<Staging> staging;
     const double unhidden = std::max(copy_ - spare, 0.0);
     const bool pays = all_reads(Bus::Sram) + unhidden < all_reads(target_.constants);
-    if (shared || plan_.cascade || job_.activation == Engine::Transpose) {
+    if (shared || plan_.cascade || job_.transposed) {
       const bool hidden = unhidden < copy_ / 20 || unhidden / ratio(strips_, 1) < kTolerableWait;
       if ((shared || hidden || starts_cold) && (pays || !compute_bound_)) staging = {depth_, depth_};
     } else if (starts_cold || pays || depth_ / plan_.blocking.output.c > 2 ||
@@ -92,7 +92,7 @@ class Stager {
   Forecast forecast(const Staging& staging, double spare) const {
     const Bus bus = staging.bytes() > 0 ? Bus::Sram : target_.constants;
     Piece piece = whole_piece(job_, bus);
-    piece.output.h = plan_.rows;
+    piece.output = job_.output.part.with_height(plan_.rows);
     piece.input.h = std::min(piece.input.h, job_.sweep.rows_for(plan_.rows));
     const double reads = ratio(timing_.weight_reads(piece), 1);
     Forecast result;
@@ -121,7 +121,7 @@ class Stager {
     double share = std::min(spare / copy_, 1.0);
     if (1 - std::floor(share / brick) * brick < brick / 2)
       share = 1;
-    else if (compute_bound_ && share > 0.5)
+    else if (compute_bound_ && share > 0.5 && share < 1)
       share = std::clamp(ratio(round_up(depth_ / 2, kBrick), depth_), 0.5, 1.0);
     share = std::min(std::max(share, brick), half_room);
 
@@ -218,7 +218,8 @@ bool gains_from_input_copy(const Program& program, const Job& job, const Target&
 
 void stage_weights(const Program& program, const Target& target, const Occupancy& occupancy, std::int64_t limit,
                    Schedule& schedule) {
-  // The jobs of a cascade run interleaved, so all their weights are in SRAM at once.
+  // The jobs of a cascade run interleaved, so all their weights are in SRAM at once. Like Vela, this
+  // leaves room both for what earlier members have just staged and for what they were expected to.
   std::int64_t in_cascade = 0;
   for (JobId id = 0; id < schedule.size(); ++id) {
     const Job& job = program.jobs[id];
@@ -228,11 +229,11 @@ void stage_weights(const Program& program, const Target& target, const Occupancy
     if (leads) in_cascade = 0;
     const std::int64_t room =
         std::max<std::int64_t>(limit - (occupancy.during(id) - plan.staged_bytes()) - in_cascade, 0);
-    in_cascade -= plan.staged_bytes();
+
     plan.staging.reset();
     plan.spare_bytes = room;
     plan.spare_cycles = Timing(program, job, plan.blocking, target).busy(whole_piece(job, target.constants)).cycles;
-    if (!job.weights || target.constants == Bus::Sram) continue;
+    if (!job.weights || target.constants == Bus::Sram || job.output.part.c > kLongestAxis) continue;
 
     const Plan* before = id > 0 && program.jobs[id - 1].on_npu() ? &schedule[id - 1] : nullptr;
     double last_slice = 0;

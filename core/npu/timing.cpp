@@ -33,7 +33,8 @@ double u85_stage_rate(const Job& job, bool feeds_next, const Target& target) {
 }  // namespace
 
 Piece whole_piece(const Job& job, Bus scales) {
-  return {job.inputs.front().part, job.output.part, scales};
+  // Vela counts the blocks of a transposed result in its new shape.
+  return {job.inputs.front().part, job.transposed.value_or(job.output.part), scales};
 }
 
 double Timing::u85_output_rate() const {
@@ -49,7 +50,7 @@ double Timing::banked_output_rate() const {
   if (is_elementwise(engine) && job_.inputs.front().bits == 32)
     rate = job_.inputs.size() > 1 ? rates.binary_32_bit : rates.unary_32_bit;
   else if (engine == Engine::Multiply)
-    rate = job_.output.bits == 32 ? rates.widening_multiply : rates.multiply;
+    rate = job_.result_bits == 32 ? rates.widening_multiply : rates.multiply;
   else if (engine == Engine::Add)
     rate = rates.add;
   else if (!is_elementwise(engine) && blocking_.wide_accumulator)

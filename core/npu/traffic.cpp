@@ -76,8 +76,11 @@ double Timing::elements_read(const Piece& piece, std::size_t input) const {
   const Box& shape = input == 0 ? piece.input : operand.part;
   if (is_elementwise(job_.engine)) {
     // A scalar travels in the command, unless it is too wide for that. Only an Ethos-U85 keeps what it broadcasts.
-    if (shape.volume() == 1) return is_u85() || operand.bits == 8 ? 0 : stored_elements(shape, first);
-    return stored_elements(is_u85() ? shape : piece.output, first);
+    if (is_u85()) return shape.volume() == 1 ? 0 : stored_elements(shape, first);
+    if (piece.input.volume() == 1)
+      return (input == 0) == (first.bits > 8) ? stored_elements(input == 0 ? shape : piece.output, first) : 0;
+    if (shape.volume() == 1) return operand.bits == 8 ? 0 : stored_elements(shape, first);
+    return stored_elements(piece.output, first);
   }
   if (job_.engine == Engine::Gather) return stored_elements(job_.inputs.back().part, first);
   if (input > 0) return 0;

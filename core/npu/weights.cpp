@@ -115,7 +115,10 @@ WeightStatistics measure(const Tensor& weights, int zero_point, std::size_t row)
     histogram.at(std::min(code, kCodes - 1)) += scale * seen.at(static_cast<std::size_t>(byte));
   }
   WeightStatistics statistics = summarise(histogram);
-  if (row <= 2 || statistics.zeros >= 0.3 * statistics.count)
+  constexpr std::size_t kCodeOfMinus128 = 255;
+  const bool is_symmetric =
+      std::all_of(histogram.begin() + kCodeOfMinus128, histogram.end(), [](double count) { return count == 0; });
+  if (is_symmetric && statistics.zeros >= 0.3 * statistics.count)
     statistics.two_of_four = has_two_of_four(weights.data.bytes(), row, static_cast<std::byte>(zero_point));
   return statistics;
 }
@@ -210,7 +213,7 @@ EncodedWeights encode(const Job& job, const Blocking& blocking, const Target& ta
   EncodedWeights encoded;
   const auto stream_bytes = std::llround(compressed_bits(statistics, share, padding) / 8 / streams);
   encoded.weight_bytes = streams * round_up(stream_bytes + kAlignment / 2, kAlignment);
-  encoded.scale_bytes = round_up(kScaleBytes * job.output.part.c, kAlignment);
+  encoded.scale_bytes = round_up(kScaleBytes * round_up(job.output.part.c, u85 ? kBrick : 1), kAlignment);
   encoded.decode_cycles = read_cycles(target, target.constants, Stream::Weights, ratio(encoded.weight_bytes, 1));
   if (!u85) return encoded;
 

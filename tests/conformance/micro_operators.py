@@ -132,7 +132,7 @@ def _tensor(model: Any, value: Value, name: str, quantized: bool, fixed: tuple[f
     return tensor
 
 
-def _model(kind: str, inputs: list[Value], outputs: list[Value], options: str, fields: dict[str, Any]) -> bytes:
+def build_model(kind: str, inputs: list[Value], outputs: list[Value], options: str, fields: dict[str, Any]) -> bytes:
     model, graph, operator, code = schema.ModelT(), schema.SubGraphT(), schema.OperatorT(), schema.OperatorCodeT()
     model.version, model.buffers, model.subgraphs, model.operatorCodes = 3, [schema.BufferT()], [graph], [code]
     code.builtinCode = getattr(schema.BuiltinOperator, kind)
@@ -159,4 +159,4 @@ def single_operator_models() -> Iterator[tuple[str, bytes]]:
     """Yield a name such as `CAST-int8-float32-7` and the file's content."""
     for dtype in TYPES:
         for number, (kind, inputs, outputs, options, fields) in enumerate(_operators(dtype)):
-            yield f"{kind}-{dtype}-{outputs[0].type}-{number}", _model(kind, inputs, outputs, options, fields)
+            yield f"{kind}-{dtype}-{outputs[0].type}-{number}", build_model(kind, inputs, outputs, options, fields)
