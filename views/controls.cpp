@@ -66,6 +66,12 @@ QToolButton* make_button(QAction* action) {
   return button;
 }
 
+QToolButton* make_framed_button(QAction* action) {
+  QToolButton* button = make_button(action);
+  button->setAutoRaise(false);
+  return button;
+}
+
 QToolButton* make_menu_button(const QString& name, const QIcon& icon, QMenu* menu) {
   auto* button = named<QToolButton>(name);
   button->setText(name);

@@ -23,6 +23,8 @@ QLabel* make_label(const QString& text = {}, Tone tone = Tone::Plain);
 QLineEdit* make_field(const QString& name, const QString& placeholder);
 QComboBox* make_chooser(const QString& name);
 QToolButton* make_button(QAction* action);
+/// With an outline, for one that would otherwise pass for a label.
+QToolButton* make_framed_button(QAction* action);
 QToolButton* make_menu_button(const QString& name, const QIcon& icon, QMenu* menu);
 
 /// A line across a column of widgets.

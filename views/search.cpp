@@ -81,9 +81,13 @@ void SearchIndex::build() const {
   }
 }
 
+void SearchIndex::prepare() const {
+  std::call_once(built_, [this] { build(); });
+}
+
 std::vector<Item> SearchIndex::find(const QString& query, const Progress& progress) const {
   static const QRegularExpression kSpaceInShape(R"((?<=\d,)\s+(?=\d))");
-  std::call_once(built_, [this] { build(); });
+  prepare();
   std::vector<Term> terms;
   for (const QString& word : query.simplified().remove(kSpaceInShape).split(' ', Qt::SkipEmptyParts))
     terms.emplace_back(word);

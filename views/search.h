@@ -19,6 +19,9 @@ class SearchIndex {
   /// a regular expression. "#12" matches that index alone. The result is in drawing order.
   std::vector<Item> find(const QString& query, const Progress& progress = {}) const;
 
+  /// Builds the index now.
+  void prepare() const;
+
  private:
   struct Entry {
     Item item;

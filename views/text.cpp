@@ -26,6 +26,11 @@ QString shown_lines(std::string_view text) {
   return lines.join('\n');
 }
 
+QString shown_form(std::string_view form) {
+  const std::size_t sizes = std::min(form.find(' '), form.size());
+  return shown(form.substr(0, sizes)) + shown(form.substr(sizes)).replace('x', u'×');
+}
+
 QString tool_tip(const QString& text) {
   return "<qt>" + text.toHtmlEscaped().replace('\n', "<br>") + "</qt>";
 }

@@ -13,6 +13,8 @@ namespace passlens::views {
 QString shown(std::string_view text);
 /// Likewise, but keeping its lines, up to a screenful or two.
 QString shown_lines(std::string_view text);
+/// "int8 1×32×3" from "int8 1x32x3", as in the diagram.
+QString shown_form(std::string_view form);
 /// Text for a tool tip, which Qt would otherwise take for HTML if it looked like it.
 QString tool_tip(const QString& text);
 /// Text for a menu or a button, where & would mark a shortcut.

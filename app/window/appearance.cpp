@@ -37,6 +37,8 @@ void prepare_appearance(std::optional<ThemeChoice> choice) {
   // Someone who has asked the desktop for large text gets it.
   const double desktop_size = QApplication::font().pointSizeF();
   font.setPointSizeF(desktop_size > 12 ? desktop_size - 1 : kPointSize);
+  // Shaping Latin text would take a tenth of the start. Scripts that need it still get it.
+  font.setStyleStrategy(QFont::PreferNoShaping);
   QApplication::setFont(font);
   chosen = choice.value_or(static_cast<ThemeChoice>(std::clamp(recall(kTheme).toInt(), 0, 2)));
   views::apply_theme(chosen);

@@ -74,7 +74,8 @@ void Costs::update() {
   const auto next = std::ranges::find_if(wanted, [this](const Snapshot& model) { return model && !of(model); });
   if (next == wanted.end()) return;
   job_.start("Estimating", [this, model = *next, history, request = document_.request()](const Job::Worker& worker) {
-    return [this, cost = price(model, exported_form(model, *history, worker.progress), request)] {
+    const auto exported = [&] { return exported_form(model, *history, worker.progress); };
+    return [this, cost = price(model, exported, request)] {
       known_[cost->model.get()] = cost;
       update();
       Q_EMIT changed();

@@ -22,7 +22,6 @@ namespace {
 using views::Flow;
 using views::Item;
 using views::Side;
-using Emphasis = views::Canvas::Emphasis;
 
 std::string ports_text(const Graph& graph, const TensorIds& ports) {
   constexpr std::size_t kMostForms = 4;
@@ -122,7 +121,7 @@ void Cutter::preview() {
   }
   if (boundary_.inputs.empty() && boundary_.outputs.empty()) {
     job_.abandon();
-    if (std::exchange(previewing_, false)) view_.highlight({}, Emphasis::DimTheRest);
+    if (std::exchange(previewing_, false)) view_.show_cut({});
     banner_.hide();
     return;
   }
@@ -132,7 +131,7 @@ void Cutter::preview() {
     std::vector<Item> kept;
     for (const Operator* op : part.model.main().operators()) kept.push_back({boundary.subgraph, op->id});
     return [this, kept, summary = summary_of(part.model.main())] {
-      view_.highlight(kept, Emphasis::DimTheRest);
+      view_.show_cut(kept);
       banner_.tell("The cut keeps " + views::shown(summary) + '.', views::Tone::Accent,
                    {{"Export the cut…", [this] { export_part(boundary_); }}});
     };

@@ -28,6 +28,7 @@ Finder::Finder(Workspace& workspace, GraphView& view, const Menus& menus)
   inside->setContentsMargins(0, 0, 8, 0);
   inside->addWidget(count_, 0, Qt::AlignRight);
   views::stack_in(this, {field_});
+  field_->installEventFilter(this);
   setMinimumWidth(120);
   setMaximumWidth(260);
 
@@ -82,6 +83,17 @@ void Finder::show_count() {
   const QString text = position_ < 0 ? total : QString::number(position_ + 1) + " of " + total;
   count_->setText(field_->text().trimmed().isEmpty() ? QString() : text);
   field_->setTextMargins(0, 0, count_->sizeHint().width() + 4, 0);
+}
+
+// The index is built while the user reaches for the first key.
+bool Finder::eventFilter(QObject* /*watched*/, QEvent* event) {
+  if (event->type() == QEvent::FocusIn && workspace_.navigator.frame()) {
+    indexing_.start("Indexing", [index = workspace_.search_index()](const views::Job::Worker&) {
+      index->prepare();
+      return views::Job::Delivery();
+    });
+  }
+  return false;
 }
 
 void Finder::keyPressEvent(QKeyEvent* event) {

@@ -24,6 +24,7 @@ class Finder : public QWidget {
   void find(const QString& query);
 
  protected:
+  bool eventFilter(QObject* watched, QEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
 
  private:
@@ -39,6 +40,7 @@ class Finder : public QWidget {
   int position_ = -1;
   bool advance_due_ = false;
   views::Job job_{this};
+  views::Job indexing_{this};
 };
 
 }  // namespace passlens::app

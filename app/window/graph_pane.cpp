@@ -42,7 +42,7 @@ GraphPane::GraphPane(Workspace& workspace, const Menus& menus)
       finder_(new Finder(workspace, *view_, menus)),
       subgraphs_(views::make_chooser("Subgraph")) {
   menus.go->addSeparator();
-  auto* changes = new ChangeStepper(workspace, menus);
+  auto* changes = new ChangeStepper(workspace, *view_, menus);
   QWidget* modes = make_mode_buttons(menus);
   menus.view->addSeparator();
   QWidget* colours = make_colour_chooser(menus);
@@ -51,13 +51,16 @@ GraphPane::GraphPane(Workspace& workspace, const Menus& menus)
   add_zoom_actions(menus);
 
   subgraphs_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-  subgraphs_->setMinimumContentsLength(11);
-  QWidget* bar = views::make_bar(
-      {modes, views::make_button(fold_), changes, nullptr, subgraphs_, colours, finder_, views::make_button(fit_)});
-  bar->setAutoFillBackground(false);
-  bar->layout()->setContentsMargins(6, 3, 6, 3);
-  bar->setMinimumWidth(360);
-  views::stack_in(this, {bar, views::make_rule(), view_});
+  subgraphs_->setMinimumContentsLength(9);
+  QWidget* fold = views::make_button(fold_);
+  QWidget* fit = views::make_button(fit_);
+  spare_ = {fit, colours, fold, changes};
+  changes->setMinimumWidth(changes->sizeHint().width() + fontMetrics().horizontalAdvance("000 changes"));
+  bar_ = views::make_bar({modes, fold, changes, nullptr, subgraphs_, colours, finder_, fit});
+  bar_->setAutoFillBackground(false);
+  bar_->layout()->setContentsMargins(6, 3, 6, 3);
+  bar_->setMinimumWidth(360);
+  views::stack_in(this, {bar_, views::make_rule(), view_});
   setFocusProxy(view_);
   show_frame();
 
@@ -152,6 +155,23 @@ void GraphPane::list_subgraphs() {
   }
   subgraphs_->setCurrentIndex(frame.subgraph);
   subgraphs_->setVisible(titles.size() > 1);
+  fit_controls();
+}
+
+void GraphPane::fit_controls() {
+  QLayout& row = *bar_->layout();
+  int needed = row.minimumSize().width();
+  for (const QWidget* control : spare_)
+    needed += control->isHidden() ? control->sizeHint().expandedTo(control->minimumSize()).width() + row.spacing() : 0;
+  for (QWidget* control : spare_) {
+    control->setHidden(needed > width());
+    needed -= control->sizeHint().expandedTo(control->minimumSize()).width() + row.spacing();
+  }
+}
+
+void GraphPane::resizeEvent(QResizeEvent* event) {
+  QWidget::resizeEvent(event);
+  fit_controls();
 }
 
 }  // namespace passlens::app

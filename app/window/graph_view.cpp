@@ -68,8 +68,7 @@ GraphView::GraphView(Workspace& workspace, QWidget* parent)
   connect(&workspace.drawing, &Drawing::finished, this, &GraphView::reveal_if_ready);
   connect(&workspace, &Workspace::circumstances_changed, this, &GraphView::show_overlay);
   connect(&workspace.navigator, &Navigator::selection_changed, this, &GraphView::show_selection);
-  connect(&workspace.navigator, &Navigator::frame_changed, this,
-          [this] { highlight({}, Canvas::Emphasis::LightMatches); });
+  connect(&workspace.navigator, &Navigator::frame_changed, this, [this] { show_cut({}); });
   connect(&workspace.navigator, &Navigator::reveal_requested, this, [this] {
     reveal_due_ = true;
     reveal_if_ready();
@@ -124,7 +123,14 @@ void GraphView::set_minimap_visible(bool visible) {
 }
 
 void GraphView::highlight(const std::vector<Item>& items, Canvas::Emphasis emphasis) {
-  for (Canvas* canvas : canvases()) canvas->set_highlight(refs_of(items), emphasis);
+  const bool any = !items.empty();
+  for (Canvas* canvas : canvases())
+    canvas->set_highlight(refs_of(any ? items : kept_), any ? emphasis : Canvas::Emphasis::DimTheRest);
+}
+
+void GraphView::show_cut(std::vector<Item> kept) {
+  kept_ = std::move(kept);
+  highlight({}, Canvas::Emphasis::DimTheRest);
 }
 
 void GraphView::reveal(const Item& item) {
@@ -143,7 +149,8 @@ void GraphView::reveal_if_ready() {
 }
 
 void GraphView::show_scene(Navigator::Move move) {
-  for (Canvas* canvas : canvases()) canvas->set_scene(workspace_.drawing.scene(), continuity_of(move));
+  if (before_ != nullptr) before_->set_scene(workspace_.drawing.scene(), Canvas::Continuity::KeepViewport);
+  main_->set_scene(workspace_.drawing.scene(), continuity_of(move));
   show_selection();
 }
 

@@ -29,6 +29,8 @@ class GraphView : public QWidget {
   void set_minimap_visible(bool visible);
   /// It lasts until the next one, or until the frame changes.
   void highlight(const std::vector<views::Item>& items, views::Canvas::Emphasis emphasis);
+  /// Dims all but these whenever nothing else is highlighted, until the frame changes.
+  void show_cut(std::vector<views::Item> kept);
   void reveal(const views::Item& item);
 
  Q_SIGNALS:
@@ -57,6 +59,7 @@ class GraphView : public QWidget {
   QWidget* after_caption_;
   Mode mode_ = Mode::Diff;
   views::Colouring colouring_ = views::Colouring::Kind;
+  std::vector<views::Item> kept_;
   bool reveal_due_ = false;
   views::Job colouring_job_{this};
 };

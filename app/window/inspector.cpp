@@ -8,6 +8,7 @@
 #include "app/window/workspace.h"
 #include "eval/npy.h"
 #include "formats/attachments.h"
+#include "ir/values.h"
 #include "views/controls.h"
 #include "views/sheets/sheet_view.h"
 #include "views/text.h"
@@ -22,6 +23,12 @@ views::Sheet sheet_of(const views::Circumstances& around, const Item& item, cons
   if (!around.frame) return {};
   if (item.empty()) return views::model_sheet(around, file_name);
   return item.is_operator() ? views::operator_sheet(around, item) : views::tensor_sheet(around, item);
+}
+
+/// The constant behind a DEQUANTIZE or a DENSIFY, or else the tensor itself.
+std::shared_ptr<const Tensor> stored_form(const Graph& graph, TensorId id) {
+  const Tensor* constant = stored_constant(graph, id);
+  return graph.record(constant != nullptr ? constant->id : id);
 }
 
 Saver::Export weights_export(const std::shared_ptr<const Tensor>& tensor) {
@@ -65,7 +72,7 @@ void Inspector::refresh() {
   const Item item = workspace().navigator.current();
   const Document& document = workspace().document;
   const QString name = views::path_text((document.other() ? document.other_path() : document.path()).filename());
-  show_weights(item.is_tensor() ? around.frame.graph(item.side)->record(item.tensor) : nullptr);
+  show_weights(item.is_tensor() ? stored_form(*around.frame.graph(item.side), item.tensor) : nullptr);
   job_.start("Inspecting", [this, around, item, name](const views::Job::Worker&) {
     return [this, item, sheet = sheet_of(around, item, name)] {
       const int scrolled = std::exchange(shown_, item) == item ? sheet_->verticalScrollBar()->value() : 0;

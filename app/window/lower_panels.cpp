@@ -34,7 +34,7 @@ std::set<std::string> passes_tried(const Workspace& workspace) {
 class ProblemsPanel : public Panel {
  public:
   ProblemsPanel(Workspace& workspace, QAction* cut)
-      : Panel(workspace), list_(new views::ProblemList), cut_(views::make_button(cut)) {
+      : Panel(workspace), list_(new views::ProblemList), cut_(views::make_framed_button(cut)) {
     set_controls({cut_});
     views::stack_in(this, {list_});
     setFocusProxy(list_);

@@ -1,6 +1,8 @@
+#include <QAction>
 #include <QLabel>
 #include <QLineEdit>
 #include <QSplitter>
+#include <QToolButton>
 #include <algorithm>
 #include <utility>
 
@@ -42,7 +44,12 @@ class MemoryPanel : public Panel {
         curve_(new views::Chart("Trade-off")) {
     verdict_->setObjectName("Budget verdict");
     budget_->setFixedWidth(130);
-    set_controls({verdict_, views::make_label("Budget", Tone::Muted), budget_});
+    auto* peak = new QAction("Go to the peak", this);
+    peak->setObjectName("go-peak");
+    connect(peak, &QAction::triggered, this, [this] {
+      if (graph_cost() != nullptr && graph_cost()->peak() >= 0) pick_moment(graph_cost()->peak());
+    });
+    set_controls({views::make_framed_button(peak), verdict_, views::make_label("Budget", Tone::Muted), budget_});
     auto* parts = new QSplitter;
     for (QWidget* part : std::initializer_list<QWidget*>{timeline_, live_, curve_}) parts->addWidget(part);
     parts->setSizes({4500, 3000, 2500});

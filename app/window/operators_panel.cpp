@@ -26,15 +26,15 @@ class OperatorsPanel : public Panel {
   OperatorsPanel(Workspace& workspace, Saver& saver)
       : Panel(workspace),
         saver_(saver),
-        filter_(views::make_field("Filter", "Filter by name, type, shape or placement")),
+        filter_(views::make_field("Filter", "Name, type, shape or CPU")),
         count_(views::make_label({}, views::Tone::Muted)),
         view_(new views::TableView("Operator table")) {
     auto* save = new QAction(views::icon(views::Glyph::Export), "Export the table as CSV or JSON", this);
     save->setObjectName("export-table");
-    count_->setFixedWidth(count_->fontMetrics().horizontalAdvance("1,000,000 operators"));
+    count_->setFixedWidth(count_->fontMetrics().horizontalAdvance("100,000 operators"));
     count_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    filter_->setMinimumWidth(270);
-    filter_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+    filter_->setFixedWidth(200);
+    filter_->addAction(views::icon(views::Glyph::Filter), QLineEdit::LeadingPosition);
     view_->horizontalHeader()->setSortIndicator(0, Qt::AscendingOrder);
     view_->horizontalHeader()->setSortIndicatorShown(true);
     set_controls({count_, filter_, views::make_button(save)});

@@ -40,7 +40,7 @@ PassesPanel::PassesPanel(Workspace& workspace, const Menus& menus)
   report_->setObjectName("Step report");
   auto* parts = new QSplitter(Qt::Vertical);
   idle_->setObjectName("Idle passes");
-  idle_->setAutoRaise(true);
+
   idle_->setFont(views::interface_font(0.9));
   idle_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   auto* upper = new QWidget;
@@ -48,7 +48,8 @@ PassesPanel::PassesPanel(Workspace& workspace, const Menus& menus)
   parts->addWidget(upper);
   parts->addWidget(report_);
   parts->setSizes({1000, 1000});
-  compare_bar_ = views::make_bar({views::make_button(menus.file->findChild<QAction*>("stop-comparing")), nullptr});
+  compare_bar_ =
+      views::make_bar({views::make_framed_button(menus.file->findChild<QAction*>("stop-comparing")), nullptr});
   views::stack_in(this, {bar_, compare_bar_, parts});
   setFocusProxy(list_);
   show_request();

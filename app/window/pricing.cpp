@@ -176,18 +176,20 @@ void add_micro(Cost& cost, const Model& priced) {
 
 }  // namespace
 
-views::CostPointer price(const Snapshot& shown, const Snapshot& exported, const PassRequest& request) {
+views::CostPointer price(const Snapshot& shown, const std::function<Snapshot()>& exported, const PassRequest& request) {
   auto cost = std::make_shared<Cost>();
   cost->model = shown;
   cost->on_npu = !targets_micro(request);
-  cost->work = workload_of(*exported);
+  cost->work = workload_of(*shown);
   for (const auto& graph : shown->graphs)
     cost->graphs.push_back(workload_costs(*graph, cost->on_npu ? Place::Npu : Place::Cpu));
   try {
+    const Snapshot priced = exported();
+    if (priced != shown) cost->work = workload_of(*priced);
     if (cost->on_npu) {
-      add_npu(*cost, *exported, npu::make_target(request.target));
+      add_npu(*cost, *priced, npu::make_target(request.target));
     } else {
-      add_micro(*cost, *exported);
+      add_micro(*cost, *priced);
     }
   } catch (const Error& error) {
     cost->failure = error.what();

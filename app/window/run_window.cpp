@@ -1,7 +1,7 @@
 // The module's entry point for the window.
 
 #include <QApplication>
-#include <QBuffer>
+#include <QFile>
 #include <QIcon>
 #include <QTimer>
 #include <algorithm>
@@ -14,10 +14,12 @@
 #include "app/window/appearance.h"
 #include "app/window/lower_panels.h"
 #include "app/window/main_window.h"
+#include "app/window/screenshot.h"
 #include "app/window/settings.h"
 #include "app/window/workspace.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "views/text.h"
 
 namespace passlens::app {
 namespace {
@@ -63,6 +65,10 @@ void choose_platform(bool needs_display) {
   }
   // Nothing here uses OpenGL, and loading its drivers would take longer than all the rest of the start.
   if (!is_set("QT_XCB_GL_INTEGRATION")) qputenv("QT_XCB_GL_INTEGRATION", "none");
+  // Where no D-Bus is running, asking for one would launch it.
+  if (!is_set("DBUS_SESSION_BUS_ADDRESS") && !QFile::exists(qEnvironmentVariable("XDG_RUNTIME_DIR") + "/bus")) {
+    qputenv("DBUS_SESSION_BUS_ADDRESS", "disabled:");
+  }
 #endif
 }
 
@@ -71,22 +77,18 @@ void while_connecting(QtMsgType type, const QMessageLogContext& /*context*/, con
   if (type == QtFatalMsg) leave(kBadInput, "cannot open the display");
 }
 
-void save_screenshot(QWidget& window, const Path& path) {
-  QBuffer picture;
-  window.grab().save(&picture, extension_of(path) == ".png" ? "PNG" : "BMP");
-  try {
-    write_file(path, std::string_view(picture.data().constData(), static_cast<std::size_t>(picture.size())));
-  } catch (const Error& error) {
-    leave(kBadInput, QString::fromStdString(printable(error.what())));
-  }
-  leave(kDone);
-}
-
 void arrange_screenshot(const WindowRequest& request, Workspace& workspace, QWidget& window) {
   const auto give_up = [](const QString& cause) { leave(kBadInput, cause); };
   QObject::connect(&workspace.document, &Document::failed, give_up);
   QObject::connect(&workspace.drawing, &Drawing::failed, give_up);
-  const auto shoot = [&window, path = request.screenshot] { save_screenshot(window, path); };
+  const auto shoot = [&window, path = request.screenshot] {
+    try {
+      save_screenshot(window, path);
+    } catch (const Error& error) {
+      leave(kBadInput, views::shown(error.what()));
+    }
+    leave(kDone);
+  };
   if (!request.model.empty() && (request.step + request.compare + request.find + request.panel).empty()) {
     QObject::connect(&workspace.drawing, &Drawing::finished, &window, shoot, Qt::QueuedConnection);
     return;

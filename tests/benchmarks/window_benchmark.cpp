@@ -53,6 +53,7 @@ double slowest_step(Driver& driver) {
 }
 
 double slowest_keystroke(Driver& driver) {
+  driver.press("Ctrl+F");
   double slowest = 0;
   for (const char letter : std::string_view("conv_2d")) {
     const auto type = [&] { QTest::keyClick(&driver.the("Search"), letter); };

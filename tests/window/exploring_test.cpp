@@ -10,6 +10,7 @@
 #include <QSettings>
 #include <QTableView>
 #include <numeric>
+#include <random>
 
 #include "eval/npy.h"
 #include "ir/values.h"
@@ -53,6 +54,32 @@ Model with_branches() {
       .graphs = {std::make_shared<const Graph>(main), repeated_layers(1).graphs[0], repeated_layers(2).graphs[0]}};
   model.signatures.push_back({"twice", 2, {{"x", model.graph(2).inputs[0]}}, {{"y", model.graph(2).outputs()[0]}}});
   return model;
+}
+
+template <typename List>
+auto pick(const List& list, std::mt19937& random) {
+  return *std::next(list.begin(), static_cast<std::ptrdiff_t>(random() % static_cast<std::size_t>(list.size())));
+}
+
+void act_at_random(Driver& driver, std::mt19937& random) {
+  if (random() % 2 == 0) {
+    QAction* action = pick(driver.window.findChildren<QAction*>(
+                               QRegularExpression("^(?!quit|about|keys|open|compare|export|theme|choose-target).")),
+                           random);
+    if (!action->text().endsWith(u'…')) action->trigger();
+  } else if (random() % 8 == 0) {
+    QComboBox* box = pick(driver.window.findChildren<QComboBox*>(), random);
+    if (box->count() == 0 || !box->isVisible()) return;
+    box->setCurrentIndex(static_cast<int>(random() % static_cast<unsigned>(box->count())));
+    Q_EMIT box->activated(box->currentIndex());
+  } else {
+    const QPoint point(static_cast<int>(random() % 1440), static_cast<int>(random() % 900));
+    QWidget* target = driver.window.childAt(point);
+    if (target == nullptr || target->inherits("QAbstractButton") || target->inherits("QComboBox") ||
+        target->inherits("QMenuBar"))
+      return;
+    QTest::mouseClick(target, Qt::LeftButton, {}, target->mapFrom(&driver.window, point));
+  }
 }
 
 QImage picture(const Driver& driver) {
@@ -248,6 +275,29 @@ class ExploringTest : public QObject {
     driver.press("Ctrl+Shift+E");
     QVERIFY(!std::filesystem::exists(driver.answer("graph.jpeg")));
     QVERIFY(driver.banner().startsWith("Could not export graph.jpeg"));
+  }
+
+  // Nothing waits for the act before it, so acts meet jobs at every stage.
+  void survives_impatient_use() {
+    const int seeds = std::max(qEnvironmentVariableIntValue("PASSLENS_SEEDS"), 1);
+    for (int seed = 0; seed < seeds; ++seed) {
+      Driver driver;
+      const std::vector<Path> files{driver.saved(with_branches(), "branches.tflite"),
+                                    driver.saved(samples::find("float").make()),
+                                    driver.saved(samples::find("tosa").make(), "model.tosa")};
+      std::mt19937 random(static_cast<unsigned>(seed));
+      for (int act = 0; act < 400; ++act) {
+        if (!driver.workspace.document.is_open() || random() % 50 == 0) {
+          driver.workspace.document.open(pick(files, random), random() % 4 == 0 ? pick(files, random) : Path());
+        }
+        act_at_random(driver, random);
+        QTest::qWait(static_cast<int>(random() % 8));
+      }
+      driver.workspace.document.open(files.front());
+      driver.settle();
+      QCOMPARE(driver.canvas().scene()->after,
+               driver.workspace.document.history()->steps.front()->model->graphs.front());
+    }
   }
 
   void keys_are_distinct_and_listed() {

@@ -145,6 +145,20 @@ class MainJobTest : public QObject {
     QVERIFY(driver.canvas().scene()->cards.size() < cards / 2);
   }
 
+  void a_step_keeps_the_selection_still_or_else_shows_a_change() {
+    Driver driver(with_passes({"merge-padding-with-convolution"}));
+    driver.open_sample("int8");
+    const diagram::OperatorRef far{diagram::Side::After, OperatorId{20}};
+    driver.click_operator(20);
+    const QPoint place = driver.canvas().rect_of(far).center().toPoint();
+    driver.press("Right");
+    QVERIFY((driver.canvas().rect_of(far).center().toPoint() - place).manhattanLength() <= 2);
+    driver.press("Left");
+    driver.press("Esc");
+    driver.press("Right");
+    QVERIFY(QRectF(driver.canvas().rect()).contains(driver.canvas().rect_of({diagram::Side::After, OperatorId{1}})));
+  }
+
   void a_declined_reason_leads_to_its_operator() {
     Driver driver;
     driver.open_sample("float");
@@ -232,6 +246,8 @@ class MainJobTest : public QObject {
     Driver driver({.target = {.name = "tflite-micro"}});
     driver.open_sample("int8");
     driver.press("Ctrl+2");
+    driver.trigger("go-peak");
+    QCOMPARE(driver.frame().after->main()[driver.workspace.navigator.current().op].kind, Kind::Pad);
     const QString largest = driver.cell("Live tensors", 0, 0);
     driver.click_cell("Live tensors", 0);
     const Tensor& tensor = driver.frame().after->main()[driver.workspace.navigator.current().tensor];

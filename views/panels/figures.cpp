@@ -37,7 +37,8 @@ void Figures::set_costs(const CostPointer& before, const CostPointer& after) {
     const QString old_text = shown(metric_text(metric, old_value));
     const QString new_text = shown(metric_text(metric, new_value));
     const bool is_count = metric == Metric::Problems;
-    const Tile& tile = tiles_.emplace_back(Tile{.title = title_of(metric, *after),
+    const Tile& tile = tiles_.emplace_back(Tile{.metric = metric,
+                                                .title = title_of(metric, *after),
                                                 .before = old_text == new_text ? QString() : old_text + " → ",
                                                 .after = new_text,
                                                 .tone = is_count && new_value > 0 ? Tone::Bad : Tone::Plain,
@@ -65,13 +66,19 @@ void Figures::paintEvent(QPaintEvent* /*event*/) {
            std::max(small_metrics.horizontalAdvance(tile.title + (tile.change.isEmpty() ? "" : "  " + tile.change)),
                     fontMetrics().horizontalAdvance(tile.before) + QFontMetrics(strong).horizontalAdvance(tile.after));
   };
+  std::vector<Tile> tiles = tiles_;
   int needed = 0;
-  for (const Tile& tile : tiles_) needed += width_of(tile);
+  for (const Tile& tile : tiles) needed += width_of(tile);
+  for (const Metric least : {Metric::Flash, Metric::Operators, Metric::Macs}) {
+    const auto tile = std::ranges::find(tiles, least, &Tile::metric);
+    if (needed <= width() || tile == tiles.end()) continue;
+    needed -= width_of(*tile);
+    tiles.erase(tile);
+  }
 
   QPainter painter(this);
   int left = std::max(width() - needed, 0);
-  for (const Tile& tile : tiles_) {
-    if (left + width_of(tile) - kGap > width()) break;
+  for (const Tile& tile : tiles) {
     painter.fillRect(left, 4, 1, height() - 8, theme().border);
     QPoint pen(left + kGap, 3 + small_metrics.ascent());
     const auto write = [&](const QString& text, const QFont& face, Tone tone) {

@@ -24,6 +24,7 @@ class Figures : public QWidget {
 
  private:
   struct Tile {
+    Metric metric = Metric::Operators;
     QString title;
     /// Empty if it equals `after`.
     QString before;

@@ -11,6 +11,7 @@ namespace passlens::views {
 namespace {
 
 constexpr std::size_t kMostRows = 40;
+constexpr int kLongestPortName = 80;
 
 template <typename Thing>
 std::span<const Thing> first_of(const std::vector<Thing>& things) {
@@ -19,7 +20,8 @@ std::span<const Thing> first_of(const std::vector<Thing>& things) {
 
 void add_ports(Sheet& sheet, const Graph& graph, int subgraph, const char* heading, const TensorIds& ports) {
   sheet.heading(heading);
-  for (const TensorId id : first_of(ports)) sheet.paragraph(tensor_spans(graph, Item{subgraph}.with(id)));
+  for (const TensorId id : first_of(ports))
+    sheet.paragraph(tensor_spans(graph, Item{subgraph}.with(id), kLongestPortName));
   if (ports.size() > kMostRows) sheet.paragraph({{shown(with_commas(std::ssize(ports))) + " in all", Tone::Muted}});
 }
 

@@ -33,8 +33,8 @@ Sheet comparison_sheet(const Circumstances& around, const QString& before_name, 
 
 /// Which passes made, changed, removed or declined an operator.
 void add_provenance(Sheet& sheet, const History& history, const Item& item, const Operator& op);
-/// A link to a tensor under its name, followed by its form.
-Sheet::Spans tensor_spans(const Graph& graph, const Item& item);
+/// A link to a tensor under the end of its name, followed by its form.
+Sheet::Spans tensor_spans(const Graph& graph, const Item& item, int longest_name = 26);
 void add_notes(Sheet& sheet, const Notes& notes);
 /// "main", or "subgraph 2" if it has no name.
 QString subgraph_title(const Model& model, int subgraph);

@@ -86,19 +86,19 @@ void add_change(Sheet& sheet, const Frame& frame, const Item& item) {
 
 }  // namespace
 
-Sheet::Spans tensor_spans(const Graph& graph, const Item& item) {
-  constexpr int kLongestName = 60;
+Sheet::Spans tensor_spans(const Graph& graph, const Item& item, int longest_name) {
   const Tensor& tensor = graph[item.tensor];
   QString name = tensor.name.empty() ? "tensor " + QString::number(slot(tensor.id)) : shown(tensor.name);
-  if (name.size() > kLongestName) name = "…" + name.right(kLongestName);
-  return {{name, Link{item}}, {"\n" + shown(form_text(tensor)) + short_values(graph, tensor), Tone::Muted}};
+  // A word joiner keeps the ellipsis on the line of the name.
+  if (name.size() > longest_name) name = "…\u2060" + name.right(longest_name - 1);
+  return {{name, Link{item}}, {"\n" + shown_form(form_text(tensor)) + short_values(graph, tensor), Tone::Muted}};
 }
 
 Sheet tensor_sheet(const Circumstances& around, const Item& item) {
   const Graph& graph = around.frame.model(item.side)->graph(item.subgraph);
   const Tensor& tensor = graph[item.tensor];
   Sheet sheet;
-  sheet.title(role_of(graph, tensor), shown(form_text(tensor)));
+  sheet.title(role_of(graph, tensor), shown_form(form_text(tensor)));
   sheet.row("Name", shown(tensor.name));
   sheet.row("Index", QString::number(slot(tensor.id)));
   sheet.row("Size", shown(counted(tensor.shape.elements(), "element") + ", " + short_bytes(tensor.bytes())));

@@ -46,6 +46,10 @@ void paint_button(QPainter& painter, const QStyleOption& option, bool primary) {
 }
 
 void paint_tool_button(QPainter& painter, const QStyleOption& option) {
+  if (!has(option, QStyle::State_AutoRaise)) {
+    paint_button(painter, option, false);
+    return;
+  }
   QColor fill = Qt::transparent;
   if (is_hovered(option) || has(option, QStyle::State_Sunken)) fill = theme().hover;
   if (has(option, QStyle::State_On | QStyle::State_Enabled)) fill = theme().selection;
@@ -81,7 +85,7 @@ void paint_header(QPainter& painter, const QStyleOption& option) {
 }
 
 void paint_header_label(QPainter& painter, const QStyleOptionHeader& option) {
-  const QRect box = option.rect.adjusted(kCellMargin - 1, 0, 1 - kCellMargin, 0);
+  const QRect box = option.rect.adjusted(kCellMargin + 1, 0, -kCellMargin - 1, 0);
   painter.setPen(theme().muted);
   painter.drawText(box, static_cast<int>(option.textAlignment),
                    option.fontMetrics.elidedText(option.text, Qt::ElideRight, box.width()));
@@ -153,9 +157,12 @@ class FlatStyle : public QProxyStyle {
         if (has(*option, State_Selected)) paint_rounded(*painter, option->rect, theme().hover);
         QCommonStyle::drawControl(element, option, painter, widget);  // NOLINT(bugprone-parent-virtual-call)
         break;
-      case CE_HeaderSection:
+
       case CE_HeaderEmptyArea: paint_header(*painter, *option); break;
-      case CE_HeaderLabel: paint_header_label(*painter, *qstyleoption_cast<const QStyleOptionHeader*>(option)); break;
+      case CE_Header:
+        paint_header(*painter, *option);
+        paint_header_label(*painter, *qstyleoption_cast<const QStyleOptionHeader*>(option));
+        break;
       case CE_MenuItem: {
         QStyleOptionMenuItem item = *qstyleoption_cast<const QStyleOptionMenuItem*>(option);
         if (has(item, State_Selected | State_Enabled))

@@ -38,7 +38,7 @@ struct FieldInfo {
 constexpr std::array<FieldInfo, kFields> kInfo{{{"#", "index", 5, true},
                                                 {"Type", "type", 18, false},
                                                 {"Output", "output", 0, false},
-                                                {"Shape", "shape", 17, false},
+                                                {"Shape", "shape", 19, false},
                                                 {"MACs", "macs", 10, true},
                                                 {"Parameters", "parameters", 9, true},
                                                 {"Weights", "weight_bytes", 7, true},
@@ -117,6 +117,7 @@ Table OperatorTable::view_of(const std::shared_ptr<const OperatorTable>& table) 
       const bool fine = value.text == name_of(table->cost_ && table->cost_->on_npu ? Place::Npu : Place::Cpu);
       return {shown(value.text), fine ? Tone::Muted : Tone::Bad};
     }
+    if (column == Form) return {shown_form(value.text), Tone::Muted};
     if (!value.number) return {shown(value.text), column == Type ? Tone::Plain : Tone::Muted};
     if (*value.number == 0) return {"–", Tone::Muted};
     const bool bytes = column == Weights || column == Result || column == Memory;
