@@ -1,4 +1,5 @@
-#include <algorithm>
+#include <fmt/core.h>
+
 #include <memory>
 #include <string>
 #include <utility>
@@ -27,26 +28,24 @@ int draw(const Arguments& arguments) {
   request.output = arguments.output;
   diagram::file_type_of(request.output);
   if (request.fold_unchanged && !arguments.diff) fail("--fold needs --diff");
-  if (arguments.diff && arguments.step == "0")
-    fail("--diff needs a --step after 0, to compare with the step before it");
-
-  Snapshot before = load_model(arguments.model);
-  Snapshot after = before;
-  before->graph(arguments.subgraph);
   Recipe recipe = make_recipe(arguments.passes);
-  if (arguments.step != "0") {
-    const History history = run_passes(before, std::move(recipe));
-    const int step = history.find_step(arguments.step);
-    before = history.steps[std::max(step - 1, 0)]->model;
-    after = history.steps[step]->model;
-  }
-  after->graph(arguments.subgraph);
+  const std::size_t step = steps_until(recipe, arguments.step);
+  if (arguments.diff && step == 0) fail("--diff needs a --step after 0, to compare with the step before it");
+  recipe.until = step;
+
+  Snapshot original = load_model(arguments.model);
+  original->graph(arguments.subgraph);
+  const History history = run_passes(std::move(original), std::move(recipe));
+  if (!history.failure.empty()) fail("{}", history.failure);
+  const Snapshot& after = history.last().model;
 
   request.format = after->format;
-  request.graph = after->graphs[arguments.subgraph];
+  request.graph = after->graphs.at(arguments.subgraph);
   diff::Comparison comparison;
   if (arguments.diff) {
-    comparison = diff::compare_steps(before->graphs[arguments.subgraph], request.graph);
+    const auto& before = history.steps[step - 1]->model->graphs[arguments.subgraph];
+    if (before == request.graph) fmt::print("{} changed nothing here.\n", history.last().name());
+    comparison = diff::compare_steps(before, request.graph);
     request.comparison = &comparison;
   }
   save_diagram(request);
@@ -64,7 +63,8 @@ Command describe_draw() {
        "passlens draw model.tosa -o overview.pdf --collapse --left-to-right"},
       {model_option(arguments->model),
        {"-o,--output", "FILE", "The diagram to write: .svg, .dot, .png or .pdf", &arguments->output, true},
-       {"--step", "N|PASS", "Draw the model after this step; 0, the default, is the model as loaded", &arguments->step},
+       {"--step", "N|PASS", "Draw the model after this step; 0, the default, is the model as loaded; 'last' is the end",
+        &arguments->step},
        {"--diff", "", "Show what the step changed", &arguments->diff},
        {"--fold", "", "With --diff, fold away what is not next to a change", &diagram.fold_unchanged},
        {"--collapse", "", "Draw each run of repeated blocks, and each strip, as one card", &diagram.collapse},

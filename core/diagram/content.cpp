@@ -179,6 +179,11 @@ class ContentBuilder {
               .category = info_of(leading_kind(shown)).category,
               .op = {before.id, after.id},
               .title = short_name(shown.title())};
+    if (card.moved) {
+      const diff::Entry& twin = comparison_->entries.at(entry.moved_to);
+      card.twin =
+          twin.after != nullptr ? OperatorRef{Side::After, twin.after->id} : OperatorRef{Side::Before, twin.before->id};
+    }
     if (shown.file_index >= 0) card.tag = "#" + std::to_string(shown.file_index);
     card.change = presence(card.op);
     if (card.change == Change::Unchanged) {

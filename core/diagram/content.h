@@ -88,6 +88,8 @@ struct Card {
   bool moved = false;
   Category category = Category::Custom;
   Paired<OperatorId> op{};
+  /// If it moved: the operator on the other side, whose card is the other place.
+  OperatorRef twin{};
   /// For an input, an output or a stub.
   Paired<TensorId> tensor{};
   Rect box{};

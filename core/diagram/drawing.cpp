@@ -1,37 +1,14 @@
 #include "diagram/drawing.h"
 
 #include <algorithm>
-#include <cmath>
 #include <string>
+
+#include "diagram/measures.h"
 
 namespace passlens::diagram {
 namespace {
 
 using Align = TextStyle::Align;
-
-constexpr double kRadius = 6;
-constexpr double kPadding = 9;
-constexpr double kColumnGap = 12;
-constexpr double kHeadHeight = 24;
-constexpr double kStubHeight = 18;
-constexpr double kRowHeight = 16;
-constexpr double kRowMargin = 3;
-constexpr double kFooterHeight = 18;
-constexpr double kLabelHeight = 13;
-/// Kept free in every title band, so that an overlay's badges need no new layout.
-constexpr double kBadgeWidth = 40;
-/// For the +, − or ~ of a diff.
-constexpr double kSignWidth = 12;
-/// Widths are multiples of this, so that cards in a column tend to line up.
-constexpr double kWidthStep = 8;
-constexpr double kArrowLength = 6;
-constexpr double kSwatch = 11;
-/// How much of its colour a removed card keeps.
-constexpr double kHollow = 0.14;
-
-bool is_pill(const Card& card) {
-  return card.role != Role::Operator && card.role != Role::Block;
-}
 
 std::string_view sign_of(Change change) {
   constexpr std::array<std::string_view, 4> kSigns{"", "~", "+", "−"};
@@ -42,88 +19,7 @@ std::string_view sign_of(const Card& card) {
   return card.moved ? "↕" : sign_of(card.change);
 }
 
-bool has_changed_rows(const Card& card) {
-  return std::ranges::any_of(card.rows, [](const Row& row) { return row.change != Change::Unchanged; });
-}
-
-/// The baseline that centres capitals on a height.
-double baseline(double middle, Font font) {
-  return std::round(middle + 0.36 * size_of(font));
-}
-
-std::string diff_title(const Card& card) {
-  return card.old_title.empty() ? card.title : card.old_title + " → " + card.title;
-}
-
-std::string caption_of(const Port& port, const std::string& label) {
-  return port.caption == Port::Caption::ForAll ? label + " each" : label;
-}
-
-Font title_font(const Card& card) {
-  return card.role == Role::Stub ? Font::Small : Font::Title;
-}
-
 }  // namespace
-
-Size card_size(const Card& card, const TextMetrics& metrics) {
-  double width =
-      metrics.width(diff_title(card), title_font(card)) + (card.change == Change::Unchanged ? 0 : kSignWidth);
-  if (is_pill(card)) return {width + 2 * kPadding + 6, card.role == Role::Stub ? kStubHeight : kHeadHeight};
-  if (card.role == Role::Block) width += kSignWidth;
-  width += kColumnGap / 2 + std::max(kBadgeWidth, metrics.width(card.tag, Font::Small));
-  const double signs = has_changed_rows(card) ? kSignWidth : 0;
-  double rows = 0;
-  double footers = 0;
-  for (const Row& row : card.rows) {
-    width = std::max(width,
-                     signs + metrics.width(row.name, Font::Body) + kColumnGap + metrics.width(row.value, Font::Body));
-    ++(row.is_footer ? footers : rows);
-  }
-  return {std::ceil((width + 2 * kPadding) / kWidthStep) * kWidthStep,
-          kHeadHeight + (rows > 0 ? rows * kRowHeight + 2 * kRowMargin : 0) + footers * kFooterHeight};
-}
-
-Size label_size(const Port& port, const TextMetrics& metrics) {
-  if (port.caption == Port::Caption::None) return {};
-  return {std::ceil(std::max(metrics.width(caption_of(port, port.label), Font::Small),
-                             metrics.width(caption_of(port, port.old_label), Font::Small))),
-          port.old_label.empty() ? kLabelHeight : 2 * kLabelHeight};
-}
-
-Size frame_title_size(std::string_view title, const TextMetrics& metrics) {
-  return {std::ceil(metrics.width(title, Font::Small)) + kSignWidth + kPadding + 3, kRowHeight};
-}
-
-Rect extent_of(const Card& card) {
-  Rect extent = card.box;
-  for (const Port& port : card.ports) {
-    if (port.caption != Port::Caption::None) extent = extent.united(port.label_box);
-  }
-  return extent;
-}
-
-const Row* row_at(const Card& card, View view, double y) {
-  double top = card.box.top + kHeadHeight + kRowMargin;
-  for (const Row& row : card.rows) {
-    if (row.is_footer || !is_shown(row.change, view)) continue;
-    if (y >= top && y < top + kRowHeight) return &row;
-    top += kRowHeight;
-  }
-  return nullptr;
-}
-
-std::array<Point, 3> arrowhead(Point tip, Direction direction, double stroke_width) {
-  const double half = 2.5 + stroke_width / 2;
-  if (direction == Direction::TopDown) {
-    return {tip, {tip.x - half, tip.y - kArrowLength}, {tip.x + half, tip.y - kArrowLength}};
-  }
-  return {tip, {tip.x - kArrowLength, tip.y - half}, {tip.x - kArrowLength, tip.y + half}};
-}
-
-Point shaft_end(Point tip, Direction direction) {
-  constexpr double kShort = kArrowLength - 1;
-  return direction == Direction::TopDown ? Point{tip.x, tip.y - kShort} : Point{tip.x - kShort, tip.y};
-}
 
 Artist::Artist(const Scene& scene, const Appearance& appearance)
     : scene_(scene),
@@ -233,14 +129,14 @@ void Artist::draw(Surface& surface, const Card& card) const {
 void Artist::draw_title(Surface& surface, const Card& card) const {
   const bool signed_title = shows_changes_ && card.change != Change::Unchanged;
   TextStyle style{title_font(card), card.role == Role::Stub ? theme_.selection : ink_on(colour_of(card))};
-  const double middle = card.rows.empty() ? card.box.centre().y : card.box.top + kHeadHeight / 2;
-  Point anchor{card.box.left + kPadding, baseline(is_pill(card) ? middle : card.box.top + kHeadHeight / 2, style.font)};
-  for (const std::string_view sign :
-       {signed_title ? sign_of(card) : "", std::string_view(card.role == Role::Block ? "▶" : "")}) {
-    if (sign.empty()) continue;
-    surface.text(anchor, sign, {sign == "▶" ? Font::Small : style.font, style.colour});
+  const double middle = is_pill(card) ? card.box.centre().y : card.box.top + kHeadHeight / 2;
+  Point anchor{card.box.left + kPadding, baseline(middle, style.font)};
+  const auto lead_with = [&](std::string_view sign, Font font) {
+    surface.text(anchor, sign, {font, style.colour});
     anchor.x += kSignWidth;
-  }
+  };
+  if (signed_title) lead_with(sign_of(card), style.font);
+  if (card.role == Role::Block) lead_with("▶", Font::Small);
   if (is_pill(card)) {
     anchor.x = card.box.centre().x + (signed_title ? kSignWidth / 2 : 0);
     style.align = Align::Centre;
@@ -293,35 +189,6 @@ void Artist::draw_labels(Surface& surface, const Card& card) const {
     anchor.y += kLabelHeight;
     surface.text(anchor, caption_of(port, port.label), {Font::Small, theme_.added});
   }
-}
-
-Size legend_size(const Overlay& legend, const TextMetrics& metrics) {
-  double width = metrics.width(legend.title, Font::Title);
-  for (const auto& entry : legend.legend) width = std::max(width, kSwatch + 7 + metrics.width(entry.text, Font::Body));
-  return {std::ceil(width) + 2 * kPadding, kHeadHeight + static_cast<double>(legend.legend.size()) * kRowHeight + 7};
-}
-
-void draw_legend(Surface& surface, const Rect& box, const Overlay& legend, const Theme& theme) {
-  surface.plate(box, {.radius = kRadius, .body = theme.card, .outline = {theme.outline}});
-  const double left = box.left + kPadding;
-  surface.text({left, baseline(box.top + kHeadHeight / 2 + 1, Font::Title)}, legend.title, {Font::Title, theme.text});
-  double middle = box.top + kHeadHeight + kRowHeight / 2;
-  for (const auto& entry : legend.legend) {
-    surface.plate(Rect::at({left, std::round(middle - kSwatch / 2)}, {kSwatch, kSwatch}),
-                  {.radius = 2,
-                   .body = mixed(theme.card, entry.colour, entry.hollow ? kHollow : 1),
-                   .outline = {mixed(entry.colour, theme.text, 0.2), 1, entry.hollow}});
-    surface.text({left + kSwatch + 7, baseline(middle, Font::Body)}, entry.text, {Font::Body, theme.text});
-    middle += kRowHeight;
-  }
-}
-
-Sheet::Sheet(const Scene& scene, const Artist& artist, const TextMetrics& metrics)
-    : bounds(scene.bounds), legend(artist.legend()) {
-  if (!legend) return;
-  constexpr double kInset = 16;
-  legend_box = Rect::at({bounds.right, bounds.top + kInset}, legend_size(*legend, metrics));
-  bounds = bounds.united(legend_box.grown(kInset));
 }
 
 }  // namespace passlens::diagram

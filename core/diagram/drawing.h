@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <compare>
 #include <optional>
 #include <span>
@@ -50,19 +49,6 @@ class Surface {
   virtual void arrow(std::span<const Point> route, Direction direction, const Stroke& stroke) = 0;
 };
 
-Size card_size(const Card& card, const TextMetrics& metrics);
-Size label_size(const Port& port, const TextMetrics& metrics);
-Size frame_title_size(std::string_view title, const TextMetrics& metrics);
-/// The card with its labels.
-Rect extent_of(const Card& card);
-/// The row that a view shows at a height in the scene, or null.
-const Row* row_at(const Card& card, View view, double y);
-
-/// The tip and the two barbs.
-std::array<Point, 3> arrowhead(Point tip, Direction direction, double stroke_width);
-/// Where the line stops, inside the arrowhead.
-Point shaft_end(Point tip, Direction direction);
-
 /// Draws the parts of one scene. Those that the view does not show are skipped.
 class Artist {
  public:
@@ -79,30 +65,19 @@ class Artist {
   void draw(Surface& surface, const Frame& frame) const;
   void draw(Surface& surface, const Edge& edge) const;
   void draw(Surface& surface, const Card& card) const;
-  void draw_title(Surface& surface, const Card& card) const;
+
   void draw_labels(Surface& surface, const Card& card) const;
 
  private:
   const Overlay::Mark* mark_of(const Card& card) const;
   Colour change_colour(const Card& card) const;
+  void draw_title(Surface& surface, const Card& card) const;
   void draw_rows(Surface& surface, const Card& card) const;
 
   const Scene& scene_;
   const Appearance& appearance_;
   const Theme& theme_;
   bool shows_changes_;
-};
-
-Size legend_size(const Overlay& legend, const TextMetrics& metrics);
-void draw_legend(Surface& surface, const Rect& box, const Overlay& legend, const Theme& theme);
-
-/// The whole picture in a file: the scene, and its legend beside the start of it.
-struct Sheet {
-  Sheet(const Scene& scene, const Artist& artist, const TextMetrics& metrics);
-
-  Rect bounds;
-  std::optional<Overlay> legend;
-  Rect legend_box;
 };
 
 }  // namespace passlens::diagram

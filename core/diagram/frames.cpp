@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "diagram/drawing.h"
+#include "diagram/measures.h"
 #include "diagram/stages.h"
 
 namespace passlens::diagram {
 namespace {
 
-constexpr double kPadding = 5;
+constexpr double kFramePadding = 5;
 
 /// Whether an operator that is not the block's would seem to be inside the frame.
 bool holds_a_stranger(const Scene& scene, const FramePlan& plan, const Rect& frame) {
@@ -45,7 +45,7 @@ void add_frames(Scene& scene, const std::vector<FramePlan>& plans) {
       if (scene.cards[card].change != Change::Added) frame.change = Change::Unchanged;
     }
     if (holds_a_stranger(scene, plan, frame.box)) continue;
-    frame.box = frame.box.grown(kPadding);
+    frame.box = frame.box.grown(kFramePadding);
     scene.bounds = scene.bounds.united(frame.box);
     scene.frames.push_back(std::move(frame));
   }

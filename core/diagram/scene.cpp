@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/installation.h"
-#include "diagram/drawing.h"
+#include "diagram/measures.h"
 #include "diagram/stages.h"
 
 namespace passlens::diagram {

@@ -7,7 +7,8 @@
 #include <string_view>
 #include <utility>
 
-#include "diagram/drawing.h"
+#include "diagram/legend.h"
+#include "diagram/measures.h"
 
 namespace passlens::diagram {
 namespace {

@@ -12,7 +12,7 @@
 #include "base/installation.h"
 #include "diagram/blocks.h"
 #include "diagram/dot.h"
-#include "diagram/drawing.h"
+
 #include "formats/model_file.h"
 #include "ir/values.h"
 #include "samples/samples.h"

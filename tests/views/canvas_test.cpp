@@ -216,6 +216,16 @@ class CanvasTest : public QObject {
     QCOMPARE(canvas_->selection().tensors.size(), 1U);
   }
 
+  void a_moved_operator_leads_to_its_other_place() {
+    const auto before = test::wide_graph(2, 3);
+    const auto after = std::make_shared<Graph>(*before);
+    after->move(OperatorId{4}, OperatorId{1});
+    canvas_->set_scene(diagram::build_scene(diff::compare_steps(before, after), text_metrics()));
+    QTest::mouseDClick(canvas_.get(), Qt::LeftButton, {}, head(4));
+    QCOMPARE(canvas_->selection(), (Items{{{Side::Before, OperatorId{4}}}}));
+    QCOMPARE(colour_at(head(4) - QPoint(8, 0)), diagram::Theme::light().selection);
+  }
+
   void linked_canvases_move_together() {
     Canvas other;
     other.resize(canvas_->size());

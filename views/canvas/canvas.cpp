@@ -5,6 +5,7 @@
 #include <QtMath>
 #include <utility>
 
+#include "diagram/legend.h"
 #include "views/canvas/canvas_state.h"
 #include "views/canvas/fonts.h"
 

@@ -94,6 +94,8 @@ void Canvas::State::activate(int card) {
     Q_EMIT canvas.block_toggled(QString::fromStdString(scene->cards[card].key));
   } else if (role == Role::Stub) {
     jump_from_stub(card);
+  } else if (card >= 0 && picker().shows(scene->card_of(scene->cards[card].twin))) {
+    select_card(scene->card_of(scene->cards[card].twin), false);
   } else if (selection.operators.size() + selection.tensors.size() == 1) {
     Q_EMIT canvas.activated(Items(selection));
   }

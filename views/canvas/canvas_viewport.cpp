@@ -3,7 +3,7 @@
 #include <optional>
 #include <utility>
 
-#include "diagram/drawing.h"
+#include "diagram/measures.h"
 #include "views/canvas/canvas_state.h"
 
 namespace passlens::views {

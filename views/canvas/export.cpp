@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "diagram/dot.h"
 #include "diagram/file_type.h"
+#include "diagram/legend.h"
 #include "diagram/svg.h"
 #include "views/canvas/fonts.h"
 #include "views/canvas/scene_painter.h"

@@ -33,7 +33,10 @@ Marks::Marks(const diagram::Scene& scene, const Items& selection, const Items& h
 
 void Marks::mark(const diagram::Scene& scene, const Items& items, Flags flag) {
   for (const diagram::OperatorRef op : items.operators) {
-    if (const int card = scene.card_of(op); card >= 0) cards_[card] |= flag;
+    const int card = scene.card_of(op);
+    if (card < 0) continue;
+    cards_[card] |= flag;
+    if (const int twin = scene.card_of(scene.cards[card].twin); twin >= 0) cards_[twin] |= flag;
   }
   if (items.tensors.empty()) return;
   std::array chosen{std::vector<bool>(scene.before->tensor_slots()), std::vector<bool>(scene.after->tensor_slots())};

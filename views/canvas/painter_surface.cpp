@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "diagram/measures.h"
 #include "views/canvas/fonts.h"
 #include "views/canvas/glyphs.h"
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/text.h"
-#include "diagram/drawing.h"
+#include "diagram/measures.h"
 #include "ir/describe.h"
 #include "views/canvas/glyphs.h"
 
@@ -122,6 +122,7 @@ QString Picker::tooltip(const Hit& hit) const {
       const Graph& graph = scene_.graph(op.side);
       const TensorId result = graph[op.id].output();
       text = bold(graph[op.id].label()) + line(result == TensorId::None ? "" : graph[result].name);
+      if (shows(scene_.card_of(card.twin))) text += line("Moved in the order; double-click to go to its other place");
     }
   }
   return text.isEmpty() ? text : QStringLiteral("<p style='white-space:pre'>") + text + QStringLiteral("</p>");
