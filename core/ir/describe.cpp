@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "ir/fused.h"
 #include "ir/values.h"
 
 namespace passlens {
@@ -126,6 +127,17 @@ void append_operator(std::string& text, const Graph& graph, const Operator& op) 
   for (const auto& [label, remark] : op.notes) text += fmt::format("    {}: {}\n", label, printable(remark));
 }
 
+/// The role that a fused operator's operand has for its first reader in the body.
+std::string_view role_in_body(const Graph& body, std::size_t input) {
+  TensorIds operands = body.inputs;
+  for (const Tensor* tensor : body.tensors()) {
+    if (tensor->is_constant()) operands.push_back(tensor->id);
+  }
+  if (input >= operands.size()) return "";
+  const Use& use = body.uses(operands[input]).front();
+  return input_role(body[use.op], static_cast<std::size_t>(use.input));
+}
+
 }  // namespace
 
 std::string form_text(const Tensor& tensor) {
@@ -142,6 +154,7 @@ std::string quantization_text(const Tensor& tensor) {
 }
 
 std::string_view input_role(const Operator& op, std::size_t input) {
+  if (const Model* body = body_of(op)) return role_in_body(body->main(), input);
   std::string_view roles = roles_of(op.declared_kind());
   for (; input > 0; --input) {
     const std::size_t comma = roles.find(',');

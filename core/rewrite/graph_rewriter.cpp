@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "rewrite/check.h"
+#include "rewrite/litert_overwrite.h"
 #include "rewrite/region.h"
 
 namespace passlens {
@@ -90,6 +91,9 @@ bool GraphRewriter::rewrite(const Operator* root, const Claim& claim, const std:
     // The body runs first, so that only a rewrite that permission would really bring is listed as wanting it.
     if (objection) edit.decline(*objection);
     edit.finish();
+    if (format() == Format::Tflite && claim.stage == Stage::Portable) {
+      if (auto harm = find_litert_overwrite(graph(), edit.changes(), original().graph(subgraph()))) edit.decline(*harm);
+    }
     Verdict verdict = check(edit.changes(), claim);
     if (verdict.outcome == Verdict::Outcome::Wrong) fail("{}", verdict.reason);
     edit.commit();

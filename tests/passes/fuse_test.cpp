@@ -28,6 +28,14 @@ TensorId packed_layer(Net& n, TensorId x) {
   return n.emit(Convolution{.input = x, .weights = n.halves({4, 3, 3, 4}), .bias = n.halves({4})});
 }
 
+/// A rectified sum that is read again after a MUL of its reshaped self. LiteRT adds in place only to a computed
+/// operand.
+TensorId residual_through_view(Net& n, bool adds_in_place) {
+  const TensorId operand = adds_in_place ? n.op(Kind::Abs, {n.input()}) : n.input();
+  const TensorId sum = n.clamp(n.math(Add, operand, n.channels()));
+  return n.math(Sub, n.math(Mul, n.reshape(sum, {1, 6, 8, 4}), n.channels()), sum);
+}
+
 bool is_same_padded(const Graph& graph) {
   return graph.operators().front()->attributes.symbol("padding") == "SAME";
 }
@@ -58,6 +66,10 @@ std::vector<PassCase> activation_cases() {
          return TensorIds{n.clamp(x), x};
        },
        0, "also needed"},
+      {"fuse-activations", "LiteRT would overwrite the sum", kFloat | kInt8,
+       [](Net& n) { return TensorIds{residual_through_view(n, true)}; }, 0, "in place"},
+      {"fuse-activations", "the sum has its own buffer", kFloat | kInt8,
+       [](Net& n) { return TensorIds{residual_through_view(n, false)}; }, -1},
       {"fuse-activations", "after a concatenation", kFloat,
        [](Net& n) { return TensorIds{n.clamp(n.concat({n.input(), n.input()}))}; }, 0, "takes no fused activation"},
       {"fuse-activations", "requantises", kInt8,

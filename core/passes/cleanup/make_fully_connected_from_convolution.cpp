@@ -4,6 +4,8 @@
 #include "passes/constants.h"
 #include "passes/each_operator.h"
 
+#include <array>
+
 namespace passlens::passes {
 namespace {
 

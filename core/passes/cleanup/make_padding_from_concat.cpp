@@ -1,6 +1,7 @@
 //   CONCATENATION(zeros, x, zeros)   =>   PAD(x)
 
 #include <algorithm>
+#include <utility>
 
 #include "ir/values.h"
 #include "passes/each_operator.h"

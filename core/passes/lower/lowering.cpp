@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <utility>
 
 #include "ir/fused.h"
 
@@ -46,10 +47,10 @@ Operator fused(const Rewriter& rewriter, const Operator& producer, const Operato
   body->model = {.format = rewriter.format(), .graphs = {std::make_shared<const Graph>(std::move(inner))}};
   result.details = std::move(body);
   result.custom_name = fmt::format("{}+{}", producer.title(), reader.title());
-  result.attributes = {{"operators", std::int64_t{fused_count(producer) + 1}}};
-  if (const Attribute* view = producer.attributes.find("written_as")) {
-    result.attributes.set(*view);
-  } else if (graph[reader.input()].shape != graph[reader.output()].shape) {
+  // The producer's options stay in sight; only the body is run.
+  result.attributes = producer.attributes;
+  result.attributes.set({"operators", std::int64_t{fused_count(producer) + 1}});
+  if (!producer.attributes.find("written_as") && graph[reader.input()].shape != graph[reader.output()].shape) {
     result.attributes.set({"written_as", graph[reader.input()].shape.sizes()});
   }
   return result;
