@@ -94,6 +94,9 @@ int optimize(const Arguments& arguments) {
   fmt::print("{}", costs);
   print_refusals(history, arguments.verbose);
   fmt::print("Wrote {}.\n{}\n", printable(arguments.output), joined(summary, "\n"));
+  if (targets_micro(request) && result.format == Format::Tflite && !memory::micro_runs(result)) {
+    fmt::print("TFLite Micro cannot run all of this model; `passlens estimate --target tflite-micro` says why.\n");
+  }
   const std::optional<std::int64_t>& budget = history.recipe.context.budget;
   return !budget || meets_budget(request, result, *budget) ? kDone : kAnswerIsNo;
 }

@@ -168,12 +168,17 @@ MicroEstimate estimate_micro(const Model& model) {
                          Tail(model, kTargetPointer).measure(layout),
                          {},
                          find_plan_fault(model)};
+  const bool is_hidden = hides_weights(model);
   for (int index = 0; index < model.graph_count(); ++index) {
+    const Graph& graph = model.graph(index);
+    const auto is_constant = [&](TensorId id) { return id != TensorId::None && graph[id].is_constant(); };
     int position = 0;
-    for (const Operator* op : model.graph(index).operators()) {
-      if (auto reason = micro_objection(model.graph(index), *op)) {
-        estimate.unsupported.push_back({index, position, op->id, std::move(*reason)});
+    for (const Operator* op : graph.operators()) {
+      std::optional<std::string> reason = micro_objection(graph, *op);
+      if (!reason && is_hidden && std::any_of(op->inputs.begin(), op->inputs.end(), is_constant)) {
+        reason = "its constants lie beyond the FlatBuffer, from where --pipeline micro would move them";
       }
+      if (reason) estimate.unsupported.push_back({index, position, op->id, std::move(*reason)});
       ++position;
     }
   }

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "formats/details.h"
 #include "memory/kernel_table.h"
 
 namespace passlens::memory {
@@ -142,6 +143,10 @@ std::optional<std::string> micro_objection(const Graph& graph, const Operator& o
     if (op.inputs[index] != TensorId::None && graph[op.inputs[index]].sparsity) return "its weights are sparse";
   }
   return operand_objection(graph, op, kernel->kind);
+}
+
+bool hides_weights(const Model& model) {
+  return formats::stores_by_offset(model, model.memory_plan.has_value());
 }
 
 bool micro_runs(const Model& model) {

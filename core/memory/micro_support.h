@@ -17,6 +17,8 @@ std::optional<std::string> micro_objection(const Graph& graph, const Operator& o
 inline bool micro_runs(const Graph& graph, const Operator& op) {
   return !micro_objection(graph, op);
 }
+/// Whether the model's file has its weights beyond the FlatBuffer. The runtime takes those for activations.
+bool hides_weights(const Model& model);
 /// Whether it runs every operator of every subgraph.
 bool micro_runs(const Model& model);
 /// Whether it has a kernel of that kind for data of that type, for an operator that is not built yet.

@@ -4,28 +4,23 @@ Every size is the runtime's own. Each result runs in exactly the arena that `est
 """
 
 import argparse
-import json
+import resource
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / "tests" / "conformance"))
-from micro_runtime import PASSLENS, run_on_micro  # noqa: E402
+from micro_runtime import estimate, run_on_micro  # noqa: E402
+from tool import passlens  # noqa: E402
 
-COLUMNS = ("Model", "Head, KiB", "Arena, KiB", "Times smaller", "MACs", "File", "Operators", "Outputs", "Seconds")
-
-
-def passlens(*arguments: object) -> str:
-    return subprocess.run([PASSLENS, *map(str, arguments)], check=True, capture_output=True, text=True).stdout
+COLUMNS = ("Model", "Head, KiB", "Arena, KiB", "Times smaller", "MACs", "File", "Operators", "Outputs", "CPU s")
 
 
-def estimate(model: Path) -> dict[str, Any]:
-    return json.loads(passlens("estimate", model, "--target", "tflite-micro", "--json"))
+def processor_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def print_row(*cells: str) -> None:
@@ -37,9 +32,9 @@ def measure(model: Path, result: Path, options: list[str]) -> tuple[float, list[
     before = run_on_micro(model.read_bytes())
     if before is None:
         return None
-    start = time.perf_counter()
+    start = processor_seconds()
     passlens("optimize", model, "-o", result, "--pipeline", "micro", *options)
-    seconds = time.perf_counter() - start
+    seconds = processor_seconds() - start
     old, new = estimate(model), estimate(result)
     after = run_on_micro(result.read_bytes(), new["arena_bytes"])
     if after is None:

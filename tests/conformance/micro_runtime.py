@@ -1,5 +1,6 @@
 """Ask TFLite Micro itself what a model needs and computes. It aborts on some models, so it runs in a child."""
 
+import json
 import multiprocessing
 import os
 import re
@@ -8,11 +9,12 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from tflite_micro.python.tflite_micro import runtime
+from tool import passlens
 
-PASSLENS = os.environ.get("PASSLENS", str(Path(__file__).resolve().parents[2] / "build" / "passlens"))
 AMPLE_BYTES = 256 << 20
 
 
@@ -61,3 +63,8 @@ def run_on_micro(model: bytes, arena_bytes: int = AMPLE_BYTES) -> Run | None:
             return child.submit(_run, model, arena_bytes).result()
         except (BrokenProcessPool, RuntimeError, ValueError):
             return None
+
+
+def estimate(model: Path) -> Any:
+    """What passlens expects of the runtime."""
+    return json.loads(passlens("estimate", model, "--target", "tflite-micro", "--json"))

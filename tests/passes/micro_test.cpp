@@ -203,6 +203,12 @@ class MicroTest : public QObject {
     QVERIFY(passes::explain_arena(smallest).find("Live memory peaks at") != std::string::npos);
   }
 
+  void searches_a_model_that_no_file_can_hold() {
+    const History history = test::run(padded_layer(), "merge-padding-with-depthwise-convolution," + kSplitAndPlan);
+    QCOMPARE(history.steps.at(1)->stage(), Stage::Lowering);
+    QVERIFY(!memory::find_plan_fault(*history.last().model));
+  }
+
   void the_search_can_be_cancelled() {
     const Progress progress;
     progress.cancel();

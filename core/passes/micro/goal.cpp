@@ -61,7 +61,13 @@ Goal goal_of(const Rewriter& rewriter) {
 std::int64_t file_bytes_of(const Model& model) {
   constexpr std::int64_t kLargestSerialized = 32 << 20;
   const std::int64_t weights = workload_of(model).weight_bytes;
-  return weights > kLargestSerialized ? weights : std::ssize(serialize_model(model));
+  if (weights > kLargestSerialized) return weights;
+  try {
+    return std::ssize(serialize_model(model));
+  } catch (const Error&) {
+    // It has lowered operators or unknown fields. It can still be shown, and the export says why it goes no further.
+    return weights;
+  }
 }
 
 bool is_on_main_tflite_graph(const Rewriter& rewriter) {

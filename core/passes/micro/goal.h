@@ -37,7 +37,7 @@ struct Goal {
 /// The goal of the run that the rewriter is part of.
 Goal goal_of(const Rewriter& rewriter);
 
-/// The size of the model's file; for a very large one, of its weights.
+/// The size of the model's file; for one that is very large or cannot be written, of its weights.
 std::int64_t file_bytes_of(const Model& model);
 
 /// Whether the rewriter is on the main graph of a .tflite, the only graph that these passes change.

@@ -72,7 +72,8 @@ void plan(Rewriter& rewriter, Aliasing aliasing) {
   const Model& model = rewriter.model();
   BestPlan best(model);
   best.offer(model.memory_plan);
-  best.offer({});
+  // A file with a plan keeps its weights inside the FlatBuffer, which is the only place where the runtime looks.
+  best.offer(memory::hides_weights(model) ? Plan(memory::open_plan(model)) : Plan());
   best.offer(carried_over(rewriter));
   if (const auto objection = memory::planning_objection(model)) {
     rewriter.decline(*rewriter.graph().operators().front(), *objection);

@@ -13,6 +13,8 @@ namespace {
 using Form = SplitRule::Form;
 using Rule = std::optional<SplitRule>;
 constexpr int kChannels = 3;
+/// Keeps sums of indices far from overflow.
+constexpr int kLongestAxis = 1 << 24;
 
 /// Cuts the given axes of the first inputs, and takes the others whole.
 SplitRule cutting(const Operator& op, Ints axes) {
@@ -25,6 +27,7 @@ Rule window_rule(const Operator& op, const Window& window, int axis) {
   if (axis == 0 || axis == kChannels) return rule;
   // The search for a part's padding tries each offset within a stride.
   constexpr int kLongestStride = 64;
+  if (std::int64_t{window.kernel.at(axis - 1)} * window.dilation.at(axis - 1) > kLongestAxis) return {};
   if (window.mode == Window::Mode::Explicit || window.stride.at(axis - 1) > kLongestStride) return {};
   rule.extent = window.extent(axis - 1);
   rule.stride = window.stride.at(axis - 1);
@@ -82,7 +85,7 @@ Rule reduction_rule(const Operator& op, const Reduction& reduction, int axis) {
 
 Rule slice_rule(const Graph& graph, const Operator& op, const Slice& slice, int axis) {
   const int step = slice.stride.empty() ? 1 : slice.stride[axis];
-  if (graph[slice.output].shape.sizes() != slice.size || step < 1) return {};
+  if (graph[slice.output].shape.sizes() != slice.size || step < 1 || step > kLongestAxis) return {};
   SplitRule rule = cutting(op, {axis});
   rule.form = Form::Window;
   rule.stride = step;
@@ -147,7 +150,8 @@ Rule rule_by_kind(const Graph& graph, const Operator& op, int axis) {
 }
 
 bool is_plain(const Tensor& tensor) {
-  return tensor.shape.is_static() && tensor.bytes() > 0 && !tensor.sparsity && !tensor.quantization.blocks &&
+  const Ints& sizes = tensor.shape.sizes();
+  return std::all_of(sizes.begin(), sizes.end(), [](int size) { return size <= kLongestAxis; }) && tensor.shape.is_static() && tensor.bytes() > 0 && !tensor.sparsity && !tensor.quantization.blocks &&
          (tensor.is_constant() || (!tensor.quantization.is_per_channel() && bits_of(tensor.type) >= 8));
 }
 
