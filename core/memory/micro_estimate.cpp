@@ -123,16 +123,14 @@ class Tail {
     return size_of(kFullTensor) + size_of(kAffineQuantization) + aligned(zero_points, pointer_);
   }
 
-  /// A kernel that is being prepared unpacks its operands in full, and some do so twice.
+  /// A kernel that is being prepared unpacks its operands in full, and many do so twice.
   std::int64_t preparation_bytes(const Graph& graph, const Operator& op) const {
     std::int64_t bytes = 0;
     for (const TensorIds* operands : {&op.inputs, &op.outputs}) {
       for (const TensorId id : *operands) bytes += id == TensorId::None ? 0 : full_tensor_bytes(graph[id]);
     }
     const Category category = info_of(op.kind).category;
-    const bool twice =
-        category == Category::Convolution || category == Category::Reduction || op.kind == Kind::Concatenation;
-    return twice ? 2 * bytes : bytes;
+    return category == Category::Dense || category == Category::Recurrent ? bytes : 2 * bytes;
   }
 
   void add_ports(const TensorIds& ports) {

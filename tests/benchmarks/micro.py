@@ -3,17 +3,13 @@
 Every size is the runtime's own. Each result runs in exactly the arena that `estimate` states.
 """
 
-import argparse
 import resource
 import statistics
 import sys
-import tempfile
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-sys.path.append(str(ROOT / "tests" / "conformance"))
-from micro_runtime import estimate, run_on_micro  # noqa: E402
-from tool import passlens  # noqa: E402
+from common import SCRATCH, models_in, parser_for, passlens, print_header, print_row
+from micro_runtime import estimate, run_on_micro
 
 COLUMNS = ("Model", "Head, KiB", "Arena, KiB", "Times smaller", "MACs", "File", "Operators", "Outputs", "CPU s")
 
@@ -21,10 +17,6 @@ COLUMNS = ("Model", "Head, KiB", "Arena, KiB", "Times smaller", "MACs", "File", 
 def processor_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
-
-
-def print_row(*cells: str) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
 
 
 def measure(model: Path, result: Path, options: list[str]) -> tuple[float, list[float]] | None:
@@ -55,17 +47,11 @@ def measure(model: Path, result: Path, options: list[str]) -> tuple[float, list[
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to `passlens optimize`.")
-    parser.add_argument("paths", nargs="*", type=Path, help="models, or folders of them; by default the int8 sample")
+    parser = parser_for(__doc__)
+    parser.epilog = "Other options go to `passlens optimize`."
     arguments, options = parser.parse_known_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        paths = arguments.paths or [Path(scratch, "sample.tflite")]
-        if not arguments.paths:
-            passlens("sample", "int8", "-o", paths[0])
-        models = [model for path in paths for model in (sorted(path.glob("*.tflite")) if path.is_dir() else [path])]
-        print_row(*COLUMNS)
-        print_row("---", *["---:"] * (len(COLUMNS) - 1))
-        rows = [row for model in models if (row := measure(model, Path(scratch, "result.tflite"), options))]
+    print_header(*COLUMNS)
+    rows = [row for model in models_in(arguments.paths) if (row := measure(model, SCRATCH / "result.tflite", options))]
     if not rows:
         sys.exit("TFLite Micro runs none of these models")
     errors = [error for _, pair in rows for error in pair]

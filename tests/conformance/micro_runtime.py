@@ -1,5 +1,6 @@
 """Ask TFLite Micro itself what a model needs and computes. It aborts on some models, so it runs in a child."""
 
+import ctypes
 import json
 import multiprocessing
 import os
@@ -16,6 +17,7 @@ from tflite_micro.python.tflite_micro import runtime
 from tool import passlens
 
 AMPLE_BYTES = 256 << 20
+M_PERTURB = -6
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,9 @@ def _run(model: bytes, arena_bytes: int) -> Run:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
         graph = runtime.schema_fb.Model.GetRootAsModel(model, 0).Subgraphs(0)
+        if arena_bytes < AMPLE_BYTES:
+            # Some kernels read fields that they never set, so zero the arena, as firmware does. A huge one is already.
+            ctypes.CDLL(None).mallopt(M_PERTURB, 0xFF)
         interpreter = runtime.Interpreter.from_bytes(model, arena_size=arena_bytes)
         random, outputs = np.random.default_rng(0), []
         for _ in range(2):

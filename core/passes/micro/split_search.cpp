@@ -17,6 +17,7 @@ constexpr int kMostMeasured = 10;
 constexpr int kBoldTries = 3;
 /// A prediction within one part in this many is right.
 constexpr int kTolerance = 100;
+constexpr int kNearMiss = 10;
 
 /// A region whose input a split has just filled from one end empties it from that end last, and so runs the other way.
 void settle_cuts(Scheme& scheme, const Goal& goal) {
@@ -122,7 +123,20 @@ Scheme SplitSearch::choose() {
     if (count >= kBoldTries && !goal_.fits(predicted) && best.outcome.arena > predicted.arena)
       boldest = predicted.arena + (best.outcome.arena - predicted.arena) / 4;
   }
+  if (goal_.fits(best.outcome)) try_near_misses(std::move(schemes), best);
   return best;
+}
+
+/// Settling the cuts can gain a little, so a cheaper scheme that is predicted just over the budget may yet fit.
+void SplitSearch::try_near_misses(std::vector<Scheme> schemes, Scheme& best) {
+  int tries = 0;
+  for (Scheme& scheme : schemes) {
+    const std::int64_t hoped = scheme.outcome.arena - kNearMiss * scheme.outcome.arena / kTolerance;
+    if (goal_.fits(scheme.outcome) || !goal_.fits({hoped}) || scheme.outcome.macs >= best.outcome.macs) continue;
+    measure(scheme);
+    if (goal_.prefers(scheme.outcome, best.outcome)) best = std::move(scheme);
+    if (++tries == kBoldTries) break;
+  }
 }
 
 }  // namespace passlens::passes

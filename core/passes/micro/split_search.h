@@ -21,6 +21,7 @@ class SplitSearch {
   Scheme choose();
 
  private:
+  void try_near_misses(std::vector<Scheme> schemes, Scheme& best);
   void learn_from(const Scheme& scheme, const Graph& built, const std::vector<Range>& places, std::int64_t miss);
 
   const Model& model_;
