@@ -61,7 +61,9 @@ def _operators(t: str) -> Iterator[tuple[str, list[Value], list[Value], str, dic
     for kind in UNARY.split():
         yield kind, [x], [x], named.get(kind, "L2Norm" if kind.startswith("L2") else ""), {}
     for kind in BINARY.split():
-        yield kind, [x, x], [x], named.get(kind, ""), {}
+        # These kernels take any bytes for booleans, without complaint.
+        if t == "bool" or not kind.startswith("LOGICAL"):
+            yield kind, [x, x], [x], named.get(kind, ""), {}
     for kind in COMPARISONS.split():
         yield kind, [x, x], [flag], "", {}
     for kind in REDUCTIONS.split():
