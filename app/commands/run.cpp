@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
+#include <ctime>
 #include <map>
 #include <memory>
 
@@ -68,13 +68,13 @@ int run(const Arguments& arguments) {
   const std::map<std::size_t, Tensor> given = read_inputs(*model, arguments);
   Values inputs;
   Values outputs;
-  std::chrono::duration<double, std::milli> taken{};
+  double seconds = 0;
   eval::try_guesses(graph, [&](const eval::Guess& guess) {
     inputs = eval::seeded_inputs(graph, arguments.seed, guess, given);
-    const auto start = std::chrono::steady_clock::now();
+    const std::clock_t start = std::clock();
     eval::Evaluator evaluator(*model);
     for (int call = 0; call < arguments.calls; ++call) outputs = evaluator.run(inputs, arguments.subgraph);
-    taken = std::chrono::steady_clock::now() - start;
+    seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
   });
 
   // Everything is encoded first, so that a type that NumPy lacks leaves no files behind.
@@ -91,7 +91,7 @@ int run(const Arguments& arguments) {
   make_folder(arguments.folder);
   for (std::size_t index = 0; index < table.size(); ++index)
     write_file(Path(arguments.folder) / table[index][0], contents[index]);
-  fmt::print("{}ran in {:.2f} ms\n", text_table(table, "llll"), taken.count());
+  fmt::print("{}ran in {:.2f} ms of processor time\n", text_table(table, "llll"), 1000 * seconds);
   return kDone;
 }
 

@@ -23,7 +23,10 @@ bool is_allowed(const Gap& gap, const AgreementOptions& options) {
 }
 
 Gap gap_between(const Tensor& a, const Tensor& b) {
-  if (same_encoding(a, b)) return {a.name, difference(a, b), is_integer(a.type) || a.type == DataType::Bool};
+  // TOSA states no scales, so there only stored numbers can meet.
+  const bool lacks_scale = a.type == b.type && (a.quantization.empty() || b.quantization.empty());
+  if (same_encoding(a, b) || lacks_scale)
+    return {a.name, difference(a, b), is_integer(a.type) || a.type == DataType::Bool};
   return {a.name, difference(as_reals(a), as_reals(b))};
 }
 

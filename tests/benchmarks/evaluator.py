@@ -1,12 +1,14 @@
-"""The evaluator beside LiteRT's reference kernels: one inference on one thread, on the same inputs."""
+"""The evaluator beside LiteRT's reference kernels: the processor time of one inference on one thread, on the same inputs."""
 
 import re
 import subprocess
+import time
+import timeit
 from pathlib import Path
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
-from common import SCRATCH, best_seconds, models_in, parser_for, passlens, print_header, print_row
+from common import SCRATCH, models_in, parser_for, passlens, print_header, print_row
 
 REPEATS = 5
 
@@ -33,7 +35,11 @@ def compare(model: Path) -> tuple[float, float, str]:
         for number, port in enumerate(litert.get_output_details())
     ]
     largest = max(gap.max(initial=0) for gap in gaps)
-    return ours, 1000 * best_seconds(invoke, REPEATS), f"{largest:.2g}" if largest else "none"
+    return (
+        ours,
+        1000 * min(timeit.repeat(invoke, timer=time.process_time, repeat=REPEATS, number=1)),
+        f"{largest:.2g}" if largest else "none",
+    )
 
 
 def main() -> None:

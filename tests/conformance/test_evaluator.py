@@ -3,9 +3,11 @@
 import os
 from pathlib import Path
 
+import layer_cases  # noqa: F401 (registers its recipes)
 import numpy as np
+import operator_cases  # noqa: F401
 import pytest
-from operator_cases import RECIPES, make_case
+from operator_maker import RECIPES, make_case
 from operator_models import serialize
 from runtimes import CALLS, Values, assert_same, run_litert
 from tool import passlens
