@@ -275,6 +275,9 @@ std::vector<PassCase> recovery_cases() {
        has_types("LEAKY_RELU")},
       {"recover-prelu", "clipped far out", kFloat, [](Net& n) { return TensorIds{prelu(n, n.channels(), -1e6F)}; }, 0,
        "-"},
+{"recover-prelu", "with five axes", kFloat, [](Net& n) {
+ const TensorId x = n.input({2, 1, 6, 8, 4});
+ return TensorIds{n.math(Add, n.clamp(x), n.math(Mul, n.channels(), n.math(Minimum, x, n.scalar(0))))}; }, 0, "four axes"},
       {"recover-softmax", "along the last axis", kFloat, [](Net& n) { return TensorIds{softmax(n, 3)}; }, -4, "",
        has_types("SOFTMAX")},
       {"recover-softmax", "along another", kFloat, [](Net& n) { return TensorIds{softmax(n, 2)}; }, 0, "last axis"},

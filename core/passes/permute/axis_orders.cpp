@@ -92,6 +92,12 @@ std::int64_t product_of(const Sizes& sizes) {
   return std::accumulate(sizes.begin(), sizes.end(), std::int64_t{1}, std::multiplies<>());
 }
 
+Sizes strides_for(const Sizes& sizes) {
+  Sizes strides(sizes.size(), 1);
+  for (std::size_t axis = sizes.size(); axis-- > 1;) strides[axis - 1] = strides[axis] * sizes[axis];
+  return strides;
+}
+
 std::optional<Sizes> sizes_of(const Shape& shape) {
   if (shape.elements() == 0) return std::nullopt;
   return sizes_of(shape, static_elements(shape) * (shape.is_static() ? 1 : kDynamicSize));

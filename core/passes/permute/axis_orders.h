@@ -24,6 +24,7 @@ std::optional<Ints> order_across_reshape(const Shape& from, const Shape& to, con
 /// Sizes in which a dynamic axis stands as a large prime, so that what divides evenly does so for every batch.
 using Sizes = std::vector<std::int64_t>;
 std::int64_t product_of(const Sizes& sizes);
+Sizes strides_for(const Sizes& sizes);
 /// Nothing if the shape is empty or has several dynamic axes.
 std::optional<Sizes> sizes_of(const Shape& shape);
 /// Likewise, with the dynamic axis taking what is left of a number of elements.

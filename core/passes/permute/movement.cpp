@@ -160,6 +160,24 @@ std::optional<std::vector<Runs>> runs_by_axis(const Runs& runs, const Sizes& siz
   return axes;
 }
 
+double slowness_of(const Runs& transpose, DataType type) {
+  constexpr double kTileBits = 256;
+  if (transpose.empty() || transpose.back().stride == 1) return 1;
+  const auto read = std::find_if(transpose.begin(), transpose.end(), [](const Run& run) { return run.stride == 1; });
+  const auto waste = [&](const Run& run) {
+    return std::max(1.0, kTileBits / std::max(bits_of(type), 1) / static_cast<double>(run.count));
+  };
+  return waste(transpose.back()) * (read == transpose.end() ? 1 : waste(*read));
+}
+
+double slowness_of(const Shape& input, const Ints& order, DataType type) {
+  const Sizes sizes = sizes_of(input).value_or(Sizes(input.sizes().begin(), input.sizes().end()));
+  const Sizes strides = strides_for(sizes);
+  Runs runs;
+  for (const int axis : order) runs.push_back({std::max<std::int64_t>(sizes[axis], 1), strides[axis]});
+  return slowness_of(simplified(runs), type);
+}
+
 std::optional<Trace> trace(const Graph& graph, std::span<const Movement> chain) {
   const auto sizes = sizes_of(graph[chain.front().input].shape);
   if (!sizes) return std::nullopt;

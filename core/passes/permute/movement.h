@@ -47,6 +47,11 @@ Runs by_falling_stride(Runs runs);
 /// The runs that make up each axis of a tensor, if they can be cut so.
 std::optional<std::vector<Runs>> runs_by_axis(const Runs& runs, const Sizes& sizes);
 
+/// How many times slower than its size suggests a transpose runs. Kernels work in square tiles, which a narrow axis
+/// leaves mostly empty.
+double slowness_of(const Runs& transpose, DataType type);
+double slowness_of(const Shape& input, const Ints& order, DataType type);
+
 /// Where the elements of a chain's result lie in its source: nested loops, the outermost first.
 struct Trace {
   Sizes source;

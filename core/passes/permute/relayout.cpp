@@ -146,10 +146,14 @@ Ints unless_identity(const Ints& order) {
   return is_identity(order) ? Ints{} : order;
 }
 
-bool can_be_transposed(const Tensor& tensor) {
+/// Whether the operator's format has a TRANSPOSE for one of its operands.
+bool can_be_transposed(const Operator& op, const Tensor& tensor) {
+  constexpr int kHighestRank = 6;
   constexpr std::array kTypes{DataType::Float32, DataType::Int8,  DataType::UInt8,
                               DataType::Int16,   DataType::Int32, DataType::Bool};
-  return std::find(kTypes.begin(), kTypes.end(), tensor.type) != kTypes.end() && !tensor.is_variable &&
+  const bool has_kernel = std::find(kTypes.begin(), kTypes.end(), tensor.type) != kTypes.end() ||
+                          (family_of(op.kind) == Family::Tosa && is_float(tensor.type));
+  return has_kernel && tensor.shape.rank() <= kHighestRank && !tensor.is_variable &&
          !tensor.quantization.is_per_channel();
 }
 
@@ -161,7 +165,7 @@ bool is_fixed_reshape(const Graph& graph, const Operator& op) {
 std::optional<Relayout> reshape_relayout(const Graph& graph, const Operator& op, Port port, const Ints& order) {
   const Tensor& input = graph[op.input()];
   const Tensor& output = graph[op.output()];
-  if (port.index != 0 || !can_be_transposed(input) || !can_be_transposed(output)) return std::nullopt;
+  if (port.index != 0 || !can_be_transposed(op, input) || !can_be_transposed(op, output)) return std::nullopt;
   const auto other = port.is_output ? order_across_reshape(output.shape, input.shape, order)
                                     : order_across_reshape(input.shape, output.shape, order);
   if (!other) return std::nullopt;
@@ -185,7 +189,7 @@ std::optional<Ints> input_order(const Rewriter& rewriter, const Operator& op, co
     return roles.broadcasts ? order : unless_identity(within);
   }
   const bool stays_aligned = std::is_permutation(axes.begin(), axes.end(), order.end() - std::ssize(axes));
-  if (!can_be_transposed(graph[input]) || (roles.broadcasts && !stays_aligned)) return std::nullopt;
+  if (!can_be_transposed(op, graph[input]) || (roles.broadcasts && !stays_aligned)) return std::nullopt;
   return unless_identity(within);
 }
 
@@ -259,7 +263,7 @@ std::optional<Relayout> relayout(const Rewriter& rewriter, const Operator& op, P
     layout.inputs.push_back(*within);
   }
   for (std::size_t index = 0; index < op.outputs.size(); ++index) {
-    if (!can_be_transposed(graph[op.outputs[index]])) return std::nullopt;
+    if (!can_be_transposed(op, graph[op.outputs[index]])) return std::nullopt;
     layout.outputs.push_back(unless_identity(order_within(*axes, axes_at(graph, op, *roles, {true, index}))));
   }
   return layout;

@@ -11,12 +11,6 @@ struct Piece {
   Run run;
 };
 
-Sizes strides_for(const Sizes& sizes) {
-  Sizes strides(sizes.size(), 1);
-  for (std::size_t axis = sizes.size(); axis-- > 1;) strides[axis - 1] = strides[axis] * sizes[axis];
-  return strides;
-}
-
 std::optional<std::vector<Piece>> cut_at_axes(const Runs& runs, const Sizes& sizes) {
   const Sizes strides = strides_for(sizes);
   std::vector<Piece> pieces;
@@ -125,6 +119,7 @@ std::optional<Route> route_for(const Trace& trace, const Shape& source) {
     route.slice = take_slice(rest, source);
     if (!route.slice) return std::nullopt;
   }
+  route.runs = rest.runs;
   if (rest.runs.size() <= 1) {
     route.reshapes_after = rest.source != rest.result;
   } else if (!transpose_source(rest, route) && !transpose_to_result(rest, route)) {

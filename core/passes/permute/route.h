@@ -12,6 +12,8 @@ struct Route {
   std::optional<Sizes> reshape_before{};
   Ints order{};
   bool reshapes_after = false;
+  /// What is left to do after the slice.
+  Runs runs{};
 
   int operators() const;
 };

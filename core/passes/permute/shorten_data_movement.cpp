@@ -29,19 +29,30 @@ bool is_scattered(const std::optional<Slice>& slice) {
 std::optional<Saving> saving_of(const Graph& graph, const Route& route, const Trace& traced,
                                 std::span<const Movement> replaced) {
   Saving saving{.operators = static_cast<int>(replaced.size()) - route.operators()};
+  const DataType type = graph[replaced.back().output].type;
+  double time_saved = 0;
   int highest_rank = kSafeRank;
   auto read = traced.read.end() - std::ssize(replaced);
   for (const Movement& movement : replaced) {
     const Shape& shape = graph[movement.input].shape;
     if (!movement.only_reshapes()) highest_rank = std::max(highest_rank, shape.rank());
-    if (!movement.order.empty()) saving.transposed_elements += *read;
+    if (!movement.order.empty()) {
+      saving.transposed_elements += *read;
+      time_saved += static_cast<double>(*read) * slowness_of(shape, movement.order, type);
+    }
     ++read;
   }
-  if (!route.order.empty()) saving.transposed_elements -= product_of(traced.result);
+  if (!route.order.empty()) {
+    saving.transposed_elements -= product_of(traced.result);
+    time_saved -= static_cast<double>(product_of(traced.result)) * slowness_of(route.runs, type);
+  }
   const bool is_too_deep =
       std::ssize(route.order) > highest_rank || (route.slice && std::ssize(traced.source) > highest_rank);
-  const bool scatters = is_scattered(route.slice) && std::none_of(replaced.begin(), replaced.end(), [](const Movement& m) { return is_scattered(m.slice); });
-  if (is_too_deep || scatters || saving.operators < 0 || saving.transposed_elements < 0) return std::nullopt;
+  const bool scatters =
+      is_scattered(route.slice) &&
+      std::none_of(replaced.begin(), replaced.end(), [](const Movement& m) { return is_scattered(m.slice); });
+  if (is_too_deep || scatters || saving.operators < 0 || saving.transposed_elements < 0 || time_saved < 0)
+    return std::nullopt;
   return saving;
 }
 

@@ -12,6 +12,7 @@
 #include "passes/permute/axis_orders.h"
 #include "passes/permute/layout_value.h"
 #include "passes/permute/min_cut.h"
+#include "passes/permute/movement.h"
 #include "rewrite/pass.h"
 
 namespace passlens::passes {
@@ -34,9 +35,10 @@ struct Region {
 struct Cost {
   std::int64_t transposes = 0;
   std::int64_t bytes = 0;
+  double time = 0;
 
   bool is_below(const Cost& other) const {
-    return transposes <= other.transposes && bytes <= other.bytes &&
+    return transposes <= other.transposes && bytes <= other.bytes && time <= other.time &&
            (transposes < other.transposes || bytes < other.bytes);
   }
 };
@@ -55,8 +57,11 @@ Cost cost_of(const Graph& graph, const std::vector<LayoutValue>& values, const L
       const auto [layout, is_new] = layouts.insert(planned_layout(terminal, plan));
       if (!is_new) continue;
       ++cost.transposes;
-      if (without_unit_axes(root.shape, *layout) != without_unit_axes(root.shape, produced))
-        cost.bytes += bytes_of(root);
+      const Shape input = root.shape.permuted(produced);
+      const Ints order = composed(inverse(produced), *layout);
+      if (moves_only_unit_axes(input, order)) continue;
+      cost.bytes += bytes_of(root);
+      cost.time += static_cast<double>(bytes_of(root)) * slowness_of(input, order, root.type);
     }
   }
   return cost;

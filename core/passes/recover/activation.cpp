@@ -16,6 +16,7 @@ namespace {
 /// A polynomial for the error function takes about 25.
 constexpr std::size_t kMostOperators = 32;
 constexpr std::int64_t kMostChannels = 16384;
+constexpr int kHighestBroadcastRank = 4;
 /// Of the input's magnitude. It admits 0.16667 for a sixth, yet tells the two kinds of GELU apart.
 constexpr double kTolerance = 2.5e-5;
 
@@ -144,6 +145,9 @@ void recover_activation(Rewriter& rewriter, const Operator& root, Recogniser rec
     }
     if (!found) continue;
     rewrite_unless_worse(rewriter, root, {Exactness::Rounding}, [&](Edit& edit) {
+      if (found->second_input && edit.graph()[root.output()].shape.rank() > kHighestBroadcastRank) {
+        edit.decline("runtimes broadcast its constant over at most four axes");
+      }
       Operator op = found->op;
       op.inputs = {formula->input()};
       if (auto constant = found->second_input) {

@@ -45,7 +45,9 @@ void visit(Rewriter& rewriter, const Operator& root) {
   if (const auto found = match(graph, root, kRsqrt); found && keeps_shape(graph, root, (*found)["x"])) {
     replace(rewriter, *found, [&](Edit&) { return Operator{.kind = Kind::Rsqrt, .inputs = {(*found)["x"]}}; });
   } else if (const auto squared = match(graph, root, kSquared); squared && keeps_shape(graph, root, (*squared)["d"])) {
-    replace(rewriter, *squared, [&](Edit&) {
+    replace(rewriter, *squared, [&](Edit& edit) {
+      constexpr int kHighestRank = 4;
+      if (graph[root.output()].shape.rank() > kHighestRank) edit.decline("runtimes broadcast it over at most four axes");
       return Operator{.kind = Kind::SquaredDifference, .inputs = {(*squared)["a"], (*squared)["b"]}};
     });
   } else if (const auto mean = match(graph, root, kMean); mean && keeps_shape(graph, root, (*mean)["sum"])) {
