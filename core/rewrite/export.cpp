@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "ir/workload.h"
+#include "memory/plan_check.h"
 #include "rewrite/check.h"
 
 namespace passlens {
@@ -82,6 +83,8 @@ std::vector<std::string> messages_for(const History& shown, const History& expor
     messages.push_back(fmt::format("Left out, as no file can hold it: the lowering by {}.", joined(lowered)));
   if (before.memory_plan && !after.memory_plan)
     messages.emplace_back("The file's memory plan is dropped; the runtime or Vela will make its own.");
+  if (const auto fault = memory::find_plan_fault(after))
+    messages.push_back(fmt::format("The file's memory plan is unsafe: {}. restore-memory-plan replaces it.", *fault));
   if (const auto types = new_operator_types(before, after); !types.empty() && after.format == Format::Tflite) {
     messages.push_back(fmt::format("New to this model, so firmware must register: {}.", joined(types)));
   }

@@ -2,6 +2,7 @@
 #include <random>
 #include <set>
 
+#include "formats/details.h"
 #include "formats/model_file.h"
 #include "ir/workload.h"
 #include "memory/micro_estimate.h"
@@ -260,10 +261,20 @@ class MicroTest : public QObject {
     QVERIFY(leaves_alone(result, passes));
   }
 
+  void brings_weights_to_where_the_runtime_looks() {
+    Model model = bottleneck(1);
+    const auto details = std::make_shared<formats::ModelDetails>();
+    details->stores_by_offset = true;
+    model.details = details;
+    QCOMPARE(memory::estimate_micro(model).unsupported.size(), 3U);
+    QVERIFY(memory::estimate_micro(*parse_model(serialize_model(optimized(model, "plan-memory")))).unsupported.empty());
+  }
+
   void replaces_an_unsafe_plan() {
     Model model = bottleneck(1);
     model.memory_plan = MemoryPlan{{Ints(model.main().tensor_slots(), 0)}};
     QVERIFY(memory::estimate_micro(model).plan_fault);
+    QVERIFY(prepare_export(test::run(model, ""), 0).messages.at(0).find("unsafe") != std::string::npos);
     for (const char* pass : {"restore-memory-plan", "plan-memory"}) {
       const History history = test::run(model, pass);
       QVERIFY(!memory::find_plan_fault(*history.last().model));

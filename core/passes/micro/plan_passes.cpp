@@ -71,7 +71,7 @@ void plan(Rewriter& rewriter, Aliasing aliasing) {
   if (!is_on_main_tflite_graph(rewriter)) return;
   const Model& model = rewriter.model();
   BestPlan best(model);
-  best.offer(model.memory_plan);
+  if (model.memory_plan) best.offer(model.memory_plan);
   // A file with a plan keeps its weights inside the FlatBuffer, which is the only place where the runtime looks.
   best.offer(memory::hides_weights(model) ? Plan(memory::open_plan(model)) : Plan());
   best.offer(carried_over(rewriter));
