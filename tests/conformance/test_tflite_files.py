@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from ai_edge_litert import schema_py_generated as schema
 from runtimes import assert_same, assert_same_calls, flatc, run_litert, run_micro, seeded_feeds
-from tflite_files import content, load, model_with_every_field, save
+from tflite_files import content, items, load, model_with_every_field, save
 from tool import ROOT, info, optimize, passlens, refusal
 
 
@@ -75,6 +75,27 @@ def test_a_newer_field_opens_but_is_not_exported(table: str, anchor: str, sample
     flatc("--binary", "newer.fbs", json, folder=tmp_path)
     assert info(sample)["subgraphs"][0]["operators"] > 0
     assert f"a field of {table} is newer" in refusal("optimize", sample, "-o", tmp_path / "out.tflite")
+
+
+def with_metadata(sample: Path, name: bytes) -> Path:
+    model = load(sample)
+    model.buffers += [schema.BufferT([1, 2, 3]), schema.BufferT(), schema.BufferT([4])]
+    model.metadata.append(schema.MetadataT(name, len(model.buffers) - 1))
+    return save(model, sample)
+
+
+def test_compressed_weights_keep_their_buffer_numbers(sample: Path, tmp_path: Path) -> None:
+    model = with_metadata(sample, b"COMPRESSION_METADATA")
+    before, after = ([bytes(items(b.data)) for b in load(m).buffers] for m in (model, written_back(model, tmp_path)))
+    assert after == before
+    assert "weights are compressed" in refusal("optimize", model, "-o", tmp_path / "out.tflite")
+
+
+def test_control_edges_go_with_the_order_that_they_describe(sample: Path, tmp_path: Path) -> None:
+    model = with_metadata(sample, b"model_control_dependencies")
+    assert content(written_back(model, tmp_path)) == content(model)
+    assert "model_control_dependencies" in passlens("optimize", model, "-o", model)
+    assert [entry["name"] for entry in info(model)["metadata"]] == ["min_runtime_version"]
 
 
 def test_a_newer_operator_is_kept(sample: Path, tmp_path: Path) -> None:

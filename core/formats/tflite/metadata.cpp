@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "formats/tflite/versions.h"
+#include "formats/tflite/vocabulary.h"
 
 namespace passlens::formats::lite {
 namespace {
@@ -38,8 +40,7 @@ Ints offsets_in_file_order(const Model& model, const MemoryPlan& plan) {
 
 void store_plan(const Model& model, const MemoryPlan& plan, std::vector<Metadata>& entries) {
   Ints words = offsets_in_file_order(model, plan);
-  if (std::ranges::count(entries, kMemoryPlanEntry, &Metadata::name) == 0)
-    entries.push_back({std::string(kMemoryPlanEntry), {}});
+  if (!has_entry(entries, kMemoryPlanEntry)) entries.push_back({std::string(kMemoryPlanEntry), {}});
   const Ints offsets = words;
   words.insert(words.begin(), {0, model.graph_count(), static_cast<int>(offsets.size())});
   const auto bytes = std::as_bytes(std::span(words));
@@ -51,6 +52,21 @@ void store_plan(const Model& model, const MemoryPlan& plan, std::vector<Metadata
 
 bool drop(std::vector<Metadata>& entries, std::string_view name) {
   return std::erase_if(entries, [&](const Metadata& entry) { return entry.name == name; }) > 0;
+}
+
+/// Whether every subgraph, operator and tensor will have the index that it had in the file.
+bool keeps_its_indices(const Model& model) {
+  for (int index = 0; index < model.graph_count(); ++index) {
+    const Graph& graph = model.graph(index);
+    const auto& details = details_of<GraphDetails>(graph);
+    int position = 0;
+    const auto is_in_place = [&](const Operator* op) { return op->file_index == position++; };
+    if (details.index != index || details.operator_count != graph.operator_count() ||
+        graph.tensors().size() != graph.tensor_slots() || !std::ranges::all_of(graph.operators(), is_in_place)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 /// It only rises: the converter may have known of needs that the operator versions do not show.
@@ -71,6 +87,10 @@ void raise_runtime_version(const Model& model, Metadata& entry) {
 }
 
 }  // namespace
+
+bool has_entry(const std::vector<Metadata>& entries, std::string_view name) {
+  return std::ranges::find(entries, name, &Metadata::name) != entries.end();
+}
 
 std::string_view text_in(const Metadata& entry) {
   const std::span<const std::byte> bytes = entry.data.bytes();
@@ -104,6 +124,13 @@ std::vector<Metadata> current_metadata(const Model& model, std::vector<std::stri
   }
   if (model.interface_changed && drop(entries, kInterfaceEntry)) {
     messages.emplace_back("TFLITE_METADATA describes the earlier inputs and outputs, and is left out.");
+  }
+  if (has_entry(entries, kCompressionEntry) && !keeps_its_indices(model)) {
+    fail("its weights are compressed, which ties them to the graph as it was; change the model before compressing it");
+  }
+  if (has_entry(entries, kControlEdgesEntry) && !keeps_its_indices(model)) {
+    drop(entries, kControlEdgesEntry);
+    messages.emplace_back("model_control_dependencies numbers the operators as they were, and is left out.");
   }
   const auto runtime = std::ranges::find(entries, kRuntimeVersionEntry, &Metadata::name);
   if (runtime != entries.end()) raise_runtime_version(model, *runtime);

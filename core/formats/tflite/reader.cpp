@@ -104,6 +104,8 @@ class Reader {
     graph->name = text_of(stored.name());
     graph->inputs = tensor_ids(stored.inputs(), tensors.size(), false);
     auto details = std::make_shared<GraphDetails>();
+    details->index = model_.graph_count();
+    details->operator_count = static_cast<int>(flatbuffers::VectorLength(stored.operators()));
     details->debug_metadata_index = stored.debug_metadata_index();
     graph->details = std::move(details);
 
@@ -119,7 +121,10 @@ class Reader {
     for (std::size_t index = 0; index < tensors.size(); ++index) {
       const auto id = static_cast<TensorId>(index);
       within("tensor", index, [&] {
-        graph->add(read_tensor(*tensors[index], id, buffer(tensors[index]->buffer()), is_written[index]));
+        // For inputs and results, buffer 0 means none, whatever it holds.
+        const bool has_buffer = tensors[index]->buffer() != 0 || !is_written[index];
+        graph->add(read_tensor(*tensors[index], id, has_buffer ? buffer(tensors[index]->buffer()) : Constant(),
+                               is_written[index]));
       });
     }
     for (Operator& op : operators) within("operator", op.file_index, [&] { graph->add(std::move(op)); });
@@ -217,6 +222,7 @@ class Reader {
       within("metadata buffer", details_->unnamed_metadata.size(),
              [&] { details_->unnamed_metadata.push_back(buffer(static_cast<std::uint32_t>(index))); });
     }
+    if (has_entry(model_.metadata, kCompressionEntry)) details_->numbered_buffers = buffers_;
     model_.memory_plan = read_memory_plan(model_);
   }
 

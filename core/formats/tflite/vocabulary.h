@@ -68,6 +68,8 @@ struct OperatorDetails : FileDetails {
 };
 
 struct GraphDetails : FileDetails {
+  int index = -1;
+  int operator_count = 0;
   int debug_metadata_index = -1;
 };
 
@@ -75,6 +77,8 @@ struct LiteDetails : ModelDetails {
   std::uint32_t version = 3;
   /// The field `metadata_buffer`, which came before named metadata.
   std::vector<Constant> unnamed_metadata;
+  /// Every buffer, if the metadata refers to buffers by their numbers.
+  std::vector<Constant> numbered_buffers;
   /// By signature key.
   std::map<std::string, std::string> signature_tags;
   std::vector<Attributes> external_groups;

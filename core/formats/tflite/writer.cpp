@@ -30,7 +30,8 @@ class Writer {
  public:
   Writer(const Model& model, bool by_offset)
       : model_(model), details_(details_of<LiteDetails>(model)), by_offset_(by_offset) {
-    buffers_.push_back(tflite::CreateBuffer(builder_));
+    for (const Constant& data : details_.numbered_buffers) append_buffer(data, false);
+    if (buffers_.empty()) append_buffer({}, false);
   }
 
   Written write() {
@@ -58,19 +59,22 @@ class Writer {
   }
 
  private:
-  /// Buffer 0 is the empty one.
-  std::uint32_t add_buffer(const Constant& data, bool by_offset) {
-    if (data.size() == 0) return 0;
-    const auto [known, is_new] = buffer_numbers_.try_emplace(data.storage(), buffers_.size());
-    if (!is_new) return known->second;
+  void append_buffer(const Constant& data, bool by_offset) {
+    buffer_numbers_.try_emplace(data.storage(), buffers_.size());
     tflite::BufferBuilder buffer(builder_);
-    if (by_offset) {
+    if (data && by_offset) {
       builder_.add_by_offset(tflite::Buffer::VT_OFFSET, tflite::Buffer::VT_SIZE, data);
-    } else {
+    } else if (data) {
       builder_.add_inline(tflite::Buffer::VT_DATA, data);
     }
     buffers_.push_back(buffer.Finish());
-    return known->second;
+  }
+
+  /// Buffer 0 is the empty one.
+  std::uint32_t add_buffer(const Constant& data, bool by_offset) {
+    if (data.size() == 0) return 0;
+    if (!buffer_numbers_.contains(data.storage())) append_buffer(data, by_offset);
+    return buffer_numbers_.at(data.storage());
   }
 
   std::uint32_t add_buffer(const Tensor& tensor) {
