@@ -132,8 +132,7 @@ Ints reachable_subgraphs(const Model& model, const Graph& graph) {
     }
   };
   visit(graph);
-  for (std::size_t next = 0; next < found.size(); ++next)
-    visit(model.graph(found[next]));  // NOLINT(modernize-loop-convert)
+  for (std::size_t next = 0; next < found.size(); ++next) visit(model.graph(found[next]));
   return found;
 }
 

@@ -118,7 +118,7 @@ Source::Source(const Path& path) {
     owner_ = file->map();
     file_ = file;
   } else {
-    auto whole = std::make_unique_for_overwrite<std::byte[]>(file->size());  // NOLINT(*-avoid-c-arrays)
+    auto whole = std::make_unique_for_overwrite<std::byte[]>(file->size());
     file->read(0, {whole.get(), file->size()});
     owner_ = std::move(whole);
   }

@@ -73,7 +73,7 @@ class Network : public GraphBuilder {
 
   std::string scope_;
   // The engine's sequence, unlike a distribution's, is the same on every platform.
-  std::mt19937 random_{1};  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937 random_{1};
 };
 
 Model make_float_classifier();
