@@ -42,6 +42,7 @@ Pipeline portable() {
               "recover-split",
               "hoist-above-reshape",
               "fold-reshape-into-fully-connected",
+              "fold-reshape-into-broadcast",
               "merge-padding-with-convolution",
               "merge-padding-with-depthwise-convolution",
               "merge-padding-with-pooling",

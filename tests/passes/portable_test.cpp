@@ -197,6 +197,12 @@ std::vector<PassCase> shape_cases() {
       {"fold-reshape-into-fully-connected", "to other axes", kFloat,
        [](Net& n) { return TensorIds{n.reshape(n.layer(n.input({48, 4}), Layer::Dense, kPoint, 5), {6, 40})}; }, 0,
        "cannot give"},
+      {"fold-reshape-into-broadcast", "leading axes", kFloat | kInt8,
+       [](Net& n) { return TensorIds{n.math(Add, n.input(), n.reshape(n.input({8, 4}), {1, 1, 8, 4}))}; }, -1},
+      {"fold-reshape-into-broadcast", "trailing axes", kFloat,
+       [](Net& n) { return TensorIds{n.math(Add, n.input({4, 4}), n.reshape(n.input({4}), {4, 1}))}; }, 0, "-"},
+      {"fold-reshape-into-broadcast", "that set the rank", kFloat,
+       [](Net& n) { return TensorIds{n.math(Add, n.input({4}), n.reshape(n.input({4}), {1, 4}))}; }, 0, "its rank"},
       {"hoist-above-reshape", "between two reshapes", kFloat | kTosaFloat,
        [](Net& n) {
          const TensorId x = n.math(Mul, n.reshape(n.input({48, 4}), {1, 6, 8, 4}), n.channels());
@@ -275,9 +281,12 @@ std::vector<PassCase> recovery_cases() {
        has_types("LEAKY_RELU")},
       {"recover-prelu", "clipped far out", kFloat, [](Net& n) { return TensorIds{prelu(n, n.channels(), -1e6F)}; }, 0,
        "-"},
-{"recover-prelu", "with five axes", kFloat, [](Net& n) {
- const TensorId x = n.input({2, 1, 6, 8, 4});
- return TensorIds{n.math(Add, n.clamp(x), n.math(Mul, n.channels(), n.math(Minimum, x, n.scalar(0))))}; }, 0, "four axes"},
+      {"recover-prelu", "with five axes", kFloat,
+       [](Net& n) {
+         const TensorId x = n.input({2, 1, 6, 8, 4});
+         return TensorIds{n.math(Add, n.clamp(x), n.math(Mul, n.channels(), n.math(Minimum, x, n.scalar(0))))};
+       },
+       0, "four axes"},
       {"recover-softmax", "along the last axis", kFloat, [](Net& n) { return TensorIds{softmax(n, 3)}; }, -4, "",
        has_types("SOFTMAX")},
       {"recover-softmax", "along another", kFloat, [](Net& n) { return TensorIds{softmax(n, 2)}; }, 0, "last axis"},
