@@ -1,4 +1,4 @@
-"""The evaluator beside LiteRT's reference kernels: the processor time of one inference on one thread, on the same inputs."""
+"""The evaluator beside LiteRT's reference kernels: processor time of one inference on one thread."""
 
 import re
 import subprocess

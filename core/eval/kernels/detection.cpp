@@ -6,6 +6,7 @@
 #include <iterator>
 #include <limits>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 #include "eval/fixed_point.h"
@@ -26,7 +27,8 @@ struct Candidate {
 using Candidates = std::vector<Candidate>;
 
 void sort_by_score(Candidates& candidates) {
-  std::ranges::stable_sort(candidates, [](const Candidate& a, const Candidate& b) { return a.score > b.score; });
+  std::ranges::sort(candidates, {},
+                    [](const Candidate& each) { return std::tuple(-each.score, each.label, each.box); });
 }
 
 /// The intersection over the union.
