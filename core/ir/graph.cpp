@@ -9,6 +9,13 @@ namespace {
 
 constexpr std::uint64_t kRankGap = std::uint64_t{1} << 32;
 
+/// Searching from both ends keeps sweeps in either direction quick on a tensor with many readers.
+void erase_use(std::vector<Use>& uses, Use use) {
+  std::ptrdiff_t at = 0;
+  while (uses.begin()[at] != use && uses.end()[-1 - at] != use) ++at;
+  uses.erase(uses.begin()[at] == use ? uses.begin() + at : uses.end() - 1 - at);
+}
+
 }  // namespace
 
 bool Graph::is_input(TensorId id) const {
@@ -42,7 +49,9 @@ const Operator* Graph::producer(TensorId id) const {
 
 std::vector<const Operator*> Graph::consumers(TensorId id) const {
   std::vector<const Operator*> result;
-  for (const Use& use : uses(id)) result.push_back(&(*this)[use.op]);
+  for (const Use& use : uses(id)) {
+    if (result.empty() || result.back()->id != use.op) result.push_back(&(*this)[use.op]);
+  }
   std::ranges::sort(result, [&](const Operator* a, const Operator* b) { return precedes(a->id, b->id); });
   result.erase(std::unique(result.begin(), result.end()), result.end());
   return result;
@@ -78,13 +87,25 @@ void Graph::put(std::shared_ptr<const Operator> op, OperatorId before) {
     }
   }
   if (slot(id) >= operators_.size()) operators_.resize(slot(id) + 1);
-  if (has(id)) {
-    disconnect((*this)[id]);
-  } else {
+  const Operator* old = has(id) ? &(*this)[id] : nullptr;
+  if (old == nullptr) {
     link(id, before);
     ++operator_count_;
+    connect(*op);
+  } else if (old->inputs.size() != op->inputs.size() || old->outputs != op->outputs) {
+    disconnect(*old);
+    connect(*op);
+  } else {
+    // Rewiring one operand of a very wide operator must not touch the uses of all the others.
+    for (int i = 0; i < std::ssize(op->inputs); ++i) {
+      if (old->inputs[i] == op->inputs[i]) continue;
+      if (old->inputs[i] != TensorId::None) erase_use(tensors_[slot(old->inputs[i])].uses, {id, i});
+      if (op->inputs[i] != TensorId::None) tensors_[slot(op->inputs[i])].uses.push_back({id, i});
+    }
+    for (const TensorId output : op->outputs) {
+      if (output != TensorId::None) tensors_[slot(output)].producer = id;
+    }
   }
-  connect(*op);
   operators_[slot(id)].record = std::move(op);
 }
 
@@ -141,14 +162,7 @@ void Graph::connect(const Operator& op) {
 void Graph::disconnect(const Operator& op) {
   int position = 0;
   for (const TensorId input : op.inputs) {
-    if (input != TensorId::None) {
-      std::vector<Use>& uses = tensors_[slot(input)].uses;
-      // Searching from both ends keeps sweeps in either direction quick on a tensor with many readers.
-      const Use use{op.id, position};
-      std::size_t at = 0;
-      while (uses[at] != use && uses[uses.size() - 1 - at] != use) ++at;
-      uses.erase(uses[at] == use ? uses.begin() + std::ptrdiff_t(at) : uses.end() - 1 - std::ptrdiff_t(at));
-    }
+    if (input != TensorId::None) erase_use(tensors_[slot(input)].uses, {op.id, position});
     ++position;
   }
   for (const TensorId output : op.outputs) {
