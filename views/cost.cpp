@@ -23,7 +23,10 @@ const GraphCost* Cost::graph(int subgraph) const {
 
 std::vector<Metric> metrics_of(const Cost& before, const Cost& after) {
   if (!before.failure.empty() || !after.failure.empty()) return {Metric::Operators, Metric::Macs};
-  const bool has_cycles = before.has_cycles && after.has_cycles && before.cycles + after.cycles > 0;
+  // A command stream hides its work.
+  if (after.on_npu && !(before.has_cycles && after.has_cycles))
+    return {Metric::Operators, Metric::Memory, Metric::Flash, Metric::Problems};
+  const bool has_cycles = before.cycles + after.cycles > 0;
   return {Metric::Operators, has_cycles ? Metric::Cycles : Metric::Macs, Metric::Memory, Metric::Flash,
           Metric::Problems};
 }

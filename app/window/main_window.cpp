@@ -3,6 +3,7 @@
 #include <QBoxLayout>
 #include <QCloseEvent>
 #include <QDockWidget>
+#include <QGuiApplication>
 #include <QLabel>
 #include <QMenuBar>
 #include <QScreen>
@@ -57,7 +58,8 @@ MainWindow::MainWindow(Workspace& workspace)
   build_status_bar();
   add_window_actions();
 
-  if (!restoreGeometry(recall(kGeometry).toByteArray())) resize(kFirstSize.boundedTo(screen()->availableSize()));
+  const QSize room = QGuiApplication::platformName() == "offscreen" ? kFirstSize : screen()->availableSize();
+  if (!restoreGeometry(recall(kGeometry).toByteArray())) resize(kFirstSize.boundedTo(room));
   restoreState(recall(kDocks).toByteArray());
   show_title();
   graph_->setFocus();
@@ -141,7 +143,7 @@ void MainWindow::build_status_bar() {
   statusBar()->findChild<QWidget*>("Activity")->hide();
   connect(&workspace_, &Workspace::circumstances_changed, target, [this, target] {
     const views::CostPointer cost = workspace_.circumstances().cost_after;
-    const QString prefix = cost && cost->model->is_compiled() ? "" : "estimates for ";
+    const QString prefix = cost && cost->on_npu && cost->failure.empty() && !cost->has_cycles ? "" : "estimates for ";
     target->setText(cost ? views::sentence(prefix.toStdString() + cost->target +
                                            (cost->failure.empty() ? "" : ": " + cost->failure))
                          : QString());

@@ -38,6 +38,7 @@ class MemoryPanel : public Panel {
   explicit MemoryPanel(Workspace& workspace)
       : Panel(workspace),
         verdict_(views::make_label({}, Tone::Bad)),
+        obstacle_(views::make_label({}, Tone::Bad)),
         budget_(views::make_field("Budget", "such as 256KiB")),
         timeline_(new views::Chart("Memory timeline")),
         live_(new views::TableView("Live tensors")),
@@ -53,7 +54,10 @@ class MemoryPanel : public Panel {
     auto* parts = new QSplitter;
     for (QWidget* part : std::initializer_list<QWidget*>{timeline_, live_, curve_}) parts->addWidget(part);
     parts->setSizes({4500, 3000, 2500});
-    views::stack_in(this, {parts});
+    obstacle_->setObjectName("Budget obstacle");
+    obstacle_->setWordWrap(true);
+    obstacle_->setContentsMargins(12, 4, 12, 4);
+    views::stack_in(this, {obstacle_, parts})->setStretch(1, 1);
     setFocusProxy(timeline_);
 
     connect(timeline_, &views::Chart::picked, this, &MemoryPanel::pick_moment);
@@ -79,6 +83,7 @@ class MemoryPanel : public Panel {
     const bool over = cost_ && budget && cost_->memory_bytes > *budget;
     verdict_->setText(over ? "This step is " + shown(short_bytes(cost_->memory_bytes - *budget)) + " over "
                            : QString());
+    explain_obstacle(over && !cost_->on_npu);
     refresh_curve(budget);
   }
 
@@ -113,8 +118,25 @@ class MemoryPanel : public Panel {
   }
 
   void set_budget(const std::string& budget) {
-    if (workspace().document.set_request(with_budget(workspace().document.request(), budget)))
-      workspace().navigator.await_last();
+    if (!workspace().document.set_request(with_budget(workspace().document.request(), budget))) return;
+    workspace().navigator.await_last();
+    if (budget_->hasFocus()) timeline_->setFocus();
+  }
+
+  /// Only once all the passes have had their turn.
+  void explain_obstacle(bool over_budget) {
+    const Document& document = workspace().document;
+    obstacle_job_.abandon();
+    if (!over_budget || document.is_growing() || cost_->model != document.history()->last().model) {
+      obstacle_->hide();
+      return;
+    }
+    obstacle_job_.start("Explaining", [this, model = cost_->model](const views::Job::Worker&) {
+      return [this, text = views::sentence(passes::explain_arena(*model))] {
+        obstacle_->setText(text);
+        obstacle_->show();
+      };
+    });
   }
 
   void refresh_curve(std::optional<std::int64_t> budget) {
@@ -140,6 +162,7 @@ class MemoryPanel : public Panel {
   }
 
   QLabel* verdict_;
+  QLabel* obstacle_;
   QLineEdit* budget_;
   views::Chart* timeline_;
   views::TableView* live_;
@@ -151,6 +174,7 @@ class MemoryPanel : public Panel {
   std::vector<passes::TradeoffPoint> points_;
   std::int64_t macs_ = 0;
   views::Job curve_job_{this};
+  views::Job obstacle_job_{this};
 };
 
 }  // namespace

@@ -64,13 +64,15 @@ std::vector<PassRow> pass_rows(const Workspace& workspace) {
                              .step = 0,
                              .changed = true,
                              .badge = views::shown(counted(steps.front()->model->operator_count(), "operator"))}};
+  // Every pass declines such a model for the same reason, which its first step gives once.
+  const bool compiled = steps.size() > 1 && steps.front()->model->is_compiled();
   std::size_t step = 0;
   for (const PlannedPass& planned : workspace.document.plan()) {
     PassRow& row = rows.emplace_back(
         PassRow{views::shown(planned.pass->name), views::sentence(planned.pass->summary), planned.enabled});
     if (!planned.enabled || ++step >= steps.size()) continue;
     row.step = static_cast<int>(step);
-    describe_step(row, *steps[step], steps[step - 1]->model, workspace.costs);
+    if (!compiled) describe_step(row, *steps[step], steps[step - 1]->model, workspace.costs);
   }
   return rows;
 }

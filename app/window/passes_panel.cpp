@@ -43,11 +43,12 @@ PassesPanel::PassesPanel(Workspace& workspace, const Menus& menus)
 
   idle_->setFont(views::interface_font(0.9));
   idle_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  resume_button_ = views::make_framed_button(resume_);
   auto* upper = new QWidget;
-  views::stack_in(upper, {list_, views::make_bar({idle_})});
+  views::stack_in(upper, {list_, views::make_bar({resume_button_, idle_})});
   parts->addWidget(upper);
   parts->addWidget(report_);
-  parts->setSizes({1000, 1000});
+  parts->setSizes({5700, 4300});
   compare_bar_ =
       views::make_bar({views::make_framed_button(menus.file->findChild<QAction*>("stop-comparing")), nullptr});
   views::stack_in(this, {bar_, compare_bar_, parts});
@@ -80,7 +81,7 @@ void PassesPanel::add_option_actions(QMenu* menu) {
   fill_on_demand(menu->addMenu("&Allow"), [this](QMenu* part) { fill_permission_menu(part); });
   fill_on_demand(menu->addMenu("&Insert a pass after this step"), [this](QMenu* part) { fill_pass_menu(part); });
   add_action(menu, {"reset-passes", "&Reset the pipeline"}, [this] { choose_pipeline(pipelines_->currentIndex()); });
-  add_action(menu, {"resume-passes", "R&un the remaining passes"}, [&document] { document.run_passes(); });
+  resume_ = add_action(menu, {"resume-passes", "R&un the remaining passes"}, [&document] { document.run_passes(); });
 }
 
 void PassesPanel::fill_permission_menu(QMenu* menu) {
@@ -154,6 +155,9 @@ void PassesPanel::show_rows() {
   const QString idle = QString::number(list_->idle_count()) + " that found nothing";
   idle_->setText(workspace().document.is_growing() ? "Running passes…"
                                                    : (hide_idle_->isChecked() ? "Show the " : "Hide the ") + idle);
+  resume_->setEnabled(workspace().document.was_cancelled());
+  resume_button_->setVisible(resume_->isEnabled());
+  idle_->setVisible(!resume_->isEnabled() && (workspace().document.is_growing() || list_->idle_count() > 0));
   previous_->setEnabled(navigator.neighbour(-1, skip_idle_).has_value());
   next_->setEnabled(navigator.neighbour(1, skip_idle_) || workspace().document.is_growing());
 }

@@ -45,6 +45,8 @@ class PassesPanel : public Panel {
   QWidget* compare_bar_ = nullptr;
   QAction* hide_idle_ = nullptr;
   QToolButton* idle_;
+  QAction* resume_ = nullptr;
+  QWidget* resume_button_ = nullptr;
   QAction* previous_ = nullptr;
   QAction* next_ = nullptr;
   bool skip_idle_ = false;

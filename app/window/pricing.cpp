@@ -101,10 +101,7 @@ void add_npu_graph(Cost& cost, const std::shared_ptr<const npu::Estimate>& whole
 }
 
 Notes npu_totals(const npu::Estimate& estimate, const npu::Target& target) {
-  if (estimate.compiled)
-    return {{"Compiled for", estimate.compiled->target},
-            {"SRAM", short_bytes(estimate.sram_bytes)},
-            {"Flash", short_bytes(estimate.flash_bytes)}};
+  if (estimate.compiled) return {{"Commands", short_bytes(estimate.compiled->command_bytes)}};
   Notes facts{
       {"NPU time", fmt::format("{:.3g} ms, {} cycles", estimate.milliseconds, with_commas(estimate.cycles))},
       {"Operators",
@@ -132,6 +129,10 @@ void add_npu(Cost& cost, const Model& priced, const npu::Target& target) {
   }
 }
 
+std::string label_of(const Tensor& tensor) {
+  return (tensor.name.empty() ? fmt::format("tensor {}", slot(tensor.id)) : tensor.name) + ", " + tensor.shape.text();
+}
+
 void add_micro_graph(Cost& cost, const Model& priced, int subgraph,
                      const std::vector<memory::UnsupportedOperator>& unsupported) {
   const std::shared_ptr<const Graph>& graph = priced.graphs[static_cast<std::size_t>(subgraph)];
@@ -152,7 +153,7 @@ void add_micro_graph(Cost& cost, const Model& priced, int subgraph,
   result.live_at = [live, graph](int moment) {
     std::vector<views::Resident> residents;
     for (const memory::Lifetime& life : live->tensors_at(moment)) {
-      residents.push_back({(*graph)[life.tensor].name, life.tensor, OperatorId::None, life.bytes});
+      residents.push_back({label_of((*graph)[life.tensor]), life.tensor, OperatorId::None, life.bytes});
     }
     return residents;
   };

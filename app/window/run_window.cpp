@@ -73,8 +73,8 @@ void choose_platform(bool needs_display) {
 }
 
 /// Qt aborts if it cannot reach the display.
-void while_connecting(QtMsgType type, const QMessageLogContext& /*context*/, const QString& /*text*/) {
-  if (type == QtFatalMsg) leave(kBadInput, "cannot open the display");
+void report_only_fatal(QtMsgType type, const QMessageLogContext& /*context*/, const QString& text) {
+  if (type == QtFatalMsg) leave(kBadInput, "cannot open the window: " + text.section('\n', 0, 0));
 }
 
 void arrange_screenshot(const WindowRequest& request, Workspace& workspace, QWidget& window) {
@@ -127,9 +127,10 @@ int show_window(const WindowRequest& request) {
   std::string name = "passlens";
   std::array<char*, 2> arguments{name.data(), nullptr};
   int argument_count = 1;
-  qInstallMessageHandler(while_connecting);
+  qInstallMessageHandler(report_only_fatal);
   const QApplication application(argument_count, arguments.data());
-  qInstallMessageHandler(nullptr);
+  // A screenshot is for scripts, which have no use for the warnings of the offscreen platform.
+  if (request.screenshot.empty()) qInstallMessageHandler(nullptr);
   QApplication::setDesktopFileName("passlens");
   QApplication::setWindowIcon(QIcon(":/passlens.png"));
 

@@ -9,6 +9,7 @@
 #include <QComboBox>
 #include <QFileDialog>
 #include <QLineEdit>
+#include <QMenu>
 #include <QTemporaryDir>
 #include <QTextBlock>
 #include <QTextBrowser>
@@ -104,6 +105,21 @@ class Driver {
     box.setCurrentIndex(index);
     Q_EMIT box.activated(index);
     settle();
+  }
+
+  /// Picks an entry of a menu that is filled when it opens.
+  void pick_from(const QString& title, const QString& entry) {
+    for (QMenu* menu : window.findChildren<QMenu*>()) {
+      if (menu->menuAction()->iconText() != title) continue;
+      Q_EMIT menu->aboutToShow();
+      for (QAction* action : menu->actions()) {
+        if (action->text() != entry) continue;
+        action->trigger();
+        settle();
+        return;
+      }
+    }
+    fail("no menu '{}' offers '{}'", title.toStdString(), entry.toStdString());
   }
 
   void click(QWidget& widget, const QPointF& point, Qt::KeyboardModifiers modifiers = {}) {

@@ -127,7 +127,10 @@ class ExploringTest : public QObject {
     QCOMPARE(driver.workspace.navigator.current().op, OperatorId{2});
     QVERIFY(driver.text_of("Inspector sheet").contains("layer_0/<b>abs</b>"));
     driver.press("P");
+    const QImage with_minimap = picture(driver);
+    driver.press("M");
     const QImage plain = picture(driver);
+    QVERIFY(plain != with_minimap);
     driver.press("Shift+C");
     QVERIFY(picture(driver) != plain);
 
@@ -213,7 +216,7 @@ class ExploringTest : public QObject {
     QCOMPARE(stored_integers(eval::load_npy(driver.answer("weights.npy"))), stored_integers(weights));
   }
 
-  void decodes_custom_options_and_metadata() {
+  void shows_custom_options_metadata_and_attached_files() {
     // The FlexBuffer of {"k": 7}.
     const std::string options{'k', 0, 1, 3, 1, 1, 1, 7, 4, 2, 0x24, 1};
     const auto constant = [](std::string_view text) {
@@ -230,10 +233,18 @@ class ExploringTest : public QObject {
                          .custom_options = constant(options)});
     Model model = builder.finish({y});
     model.metadata.push_back({"author", constant("somebody")});
+    // A zip of labels.txt, which holds "cat".
+    model.attachments =
+        constant(QByteArray::fromBase64(
+                     "UEsDBBQAAAAAAAAAIQCoQ16eAwAAAAMAAAAKAAAAbGFiZWxzLnR4dGNhdFBLAQIUAxQAAAAAAAAAIQCoQ16eAwAAAA"
+                     "MAAAAKAAAAAAAAAAAAAACAAQAAAABsYWJlbHMudHh0UEsFBgAAAAABAAEAOAAAACsAAAAAAA==")
+                     .toStdString());
 
     Driver driver(no_passes());
     driver.open(model);
     QVERIFY(driver.text_of("Inspector sheet").contains(QRegularExpression("author\\s+somebody")));
+    driver.click_link("Inspector sheet", "labels.txt");
+    QCOMPARE(read_file(driver.answer("saved.txt")), "cat");
     driver.click_operator(0);
     QVERIFY(driver.text_of("Inspector sheet").contains(QRegularExpression("CUSTOM OPTIONS\\s+k\\s+7")));
   }

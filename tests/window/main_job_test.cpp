@@ -198,6 +198,37 @@ class MainJobTest : public QObject {
     QCOMPARE(order(), "original remove-dead-operators fuse-activations");
   }
 
+  void passes_are_inserted_allowed_and_hidden() {
+    Driver driver(with_passes({"combine-transposes"}));
+    driver.open(with_float_edge());
+    const auto& list = driver.the<views::PassList>("Pass list");
+    QVERIFY(list.isRowHidden(1));
+    driver.click(driver.the("Idle passes"), {20, 10});
+    QVERIFY(!list.isRowHidden(1));
+
+    driver.pick_from("Insert a pass after this step", "strip-float-edges");
+    QCOMPARE(driver.frame().step->declined.size(), 1U);
+    driver.pick_from("Allow", "Changes to inputs and outputs");
+    QCOMPARE(driver.frame().step->name(), "strip-float-edges");
+    QCOMPARE(driver.frame().after->operator_count(), 1);
+  }
+
+  void settings_that_do_not_suit_a_new_target_give_way() {
+    Driver driver({.selection = {.pipeline = "ethos-u"}, .target = {.name = "ethos-u65-256"}});
+    driver.open(with_float_edge());
+    const auto target = [&] { return QString::fromStdString(driver.workspace.circumstances().cost_after->target); };
+    driver.pick_from("Vela settings", "Ethos_U65_High_End");
+    driver.pick_from("Vela settings", "Size");
+    QVERIFY(target().contains("Ethos_U65_High_End") && target().contains("Size"));
+    driver.choose("Target", "ethos-u55-64");
+    QVERIFY(target().contains("Ethos_U55") && target().contains("Size"));
+    driver.choose("Target", "tflite-micro");
+    QCOMPARE(driver.the<QComboBox>("Pipeline").currentText(), "micro");
+    driver.choose("Pipeline", "ethos-u");
+    QVERIFY(target().startsWith("ethos-u"));
+    QCOMPARE(driver.banner(), "");
+  }
+
   void the_target_changes_every_figure() {
     Driver driver(with_passes({"none"}));
     driver.open_sample("int8");
@@ -251,8 +282,7 @@ class MainJobTest : public QObject {
     const QString largest = driver.cell("Live tensors", 0, 0);
     driver.click_cell("Live tensors", 0);
     const Tensor& tensor = driver.frame().after->main()[driver.workspace.navigator.current().tensor];
-    QCOMPARE(views::shown(tensor.name), largest);
-    QCOMPARE(tensor.bytes(), 65 * 65 * 32);
+    QCOMPARE(views::shown(tensor.name) + ", 1x65x65x32", largest);
 
     driver.type("Budget", "150KiB");
     driver.press("Return");
@@ -266,6 +296,7 @@ class MainJobTest : public QObject {
     driver.type("Budget", "1KiB");
     driver.press("Return");
     QVERIFY(driver.the<QLabel>("Budget verdict").text().contains("over"));
+    QVERIFY(driver.the<QLabel>("Budget obstacle").text().contains("peak"));
     driver.type("Budget", "plenty");
     driver.press("Return");
     QVERIFY(driver.banner().contains("plenty"));

@@ -42,6 +42,14 @@ std::vector<double> thinned(const std::vector<double>& values, double pixels) {
   return result;
 }
 
+/// On one line, or on two that part at a hyphen.
+QString wrapped(const QString& text, const QFontMetrics& metrics, int room) {
+  const QString fitting = metrics.elidedText(text, Qt::ElideRight, room);
+  const qsizetype hyphen = fitting.lastIndexOf('-');
+  if (fitting == text || hyphen < 0) return fitting;
+  return text.left(hyphen + 1) + '\n' + metrics.elidedText(text.mid(hyphen + 1), Qt::ElideRight, room);
+}
+
 }  // namespace
 
 Chart::Chart(const QString& name, QWidget* parent) : QWidget(parent) {
@@ -62,7 +70,20 @@ void Chart::set_plot(Plot plot) {
   if (plot_.limit && *plot_.limit < 2 * highest) highest = std::max(highest, *plot_.limit);
   tick_ = tick_for(highest, plot_.in_bytes);
   top_ = highest * 1.04;
+  count_label_lines();
   mark(-1);
+}
+
+void Chart::count_label_lines() {
+  const auto is_long = [this](const Plot::Label& label) {
+    return fontMetrics().horizontalAdvance(label.text) > label_room();
+  };
+  label_lines_ = plot_.labels.empty() ? 0 : 1 + static_cast<int>(std::ranges::any_of(plot_.labels, is_long));
+}
+
+void Chart::resizeEvent(QResizeEvent* event) {
+  QWidget::resizeEvent(event);
+  count_label_lines();
 }
 
 void Chart::mark(int index) {
@@ -82,8 +103,7 @@ QRectF Chart::area() const {
   const int line = fontMetrics().height();
   const bool has_legend = !plot_.series.empty() && !plot_.series.back().name.isEmpty();
   const int axis = fontMetrics().horizontalAdvance(plot_.in_bytes ? "0.00 MiB" : "0.00M") + 6;
-  return QRectF(rect()).adjusted(kMargin + axis, has_legend ? line + 12 : line, -kMargin,
-                                 plot_.labels.empty() ? -10 : -line - 10);
+  return QRectF(rect()).adjusted(kMargin + axis, has_legend ? line + 12 : line, -kMargin, -10 - label_lines_ * line);
 }
 
 double Chart::y_of(double value) const {
@@ -121,16 +141,23 @@ void Chart::paint_axes(QPainter& painter) const {
     painter.drawText(QRectF(0, y - 10, box.left() - 6, 20), Qt::AlignRight | Qt::AlignVCenter,
                      line == 0 ? "0" : value_text(line * tick_));
   }
+}
+
+int Chart::label_room() const {
+  return std::max(qRound((width() - 100) / std::max(static_cast<double>(plot_.labels.size()), 1.0)) - 8, 64);
+}
+
+void Chart::paint_labels(QPainter& painter) const {
+  const QRectF box = area();
   double taken = 0;
-  const int room = std::max(qRound(box.width() / std::max(static_cast<double>(plot_.labels.size()), 1.0)) - 10, 64);
   for (const Plot::Label& label : plot_.labels) {
-    const QString text = fontMetrics().elidedText(label.text, Qt::ElideMiddle, room);
-    const double width = fontMetrics().horizontalAdvance(text);
+    const QString text = wrapped(label.text, fontMetrics(), label_room());
+    const double width = fontMetrics().size(0, text).width();
     const double left =
         std::min(box.left() + box.width() * label.position - width / 2, box.right() + kMargin / 2.0 - width);
     if (left < taken) continue;
-    painter.drawText(QPointF(left, box.bottom() + 4 + fontMetrics().ascent()), text);
-    taken = left + width + 8;
+    painter.drawText(QRectF(left, box.bottom() + 4, width, height()), Qt::AlignHCenter | Qt::TextDontClip, text);
+    taken = left + width + 6;
   }
 }
 
@@ -222,6 +249,7 @@ void Chart::paintEvent(QPaintEvent* /*event*/) {
     return;
   }
   paint_axes(painter);
+  paint_labels(painter);
   paint_legend(painter);
   for (const Series& series : plot_.series) {
     if (series.values.empty()) continue;

@@ -63,6 +63,7 @@ class Chart : public QWidget {
 
  protected:
   void paintEvent(QPaintEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
@@ -74,6 +75,9 @@ class Chart : public QWidget {
   double y_of(double value) const;
   QString value_text(double value) const;
   void paint_axes(QPainter& painter) const;
+  int label_room() const;
+  void count_label_lines();
+  void paint_labels(QPainter& painter) const;
   void paint_legend(QPainter& painter) const;
   void paint_bars(QPainter& painter, const Series& series) const;
   void paint_area(QPainter& painter, const Series& series) const;
@@ -84,6 +88,7 @@ class Chart : public QWidget {
   double tick_ = 1;
   double top_ = 1;
   int marked_ = -1;
+  int label_lines_ = 0;
 };
 
 }  // namespace passlens::views

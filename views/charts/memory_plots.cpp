@@ -50,9 +50,8 @@ Table resident_table(const Cost& cost, int subgraph, int moment, const std::vect
           .rows = static_cast<int>(residents.size()),
           .cell = [residents](int row, int column) {
             const Resident& resident = residents[static_cast<std::size_t>(row)];
-            const std::string label =
-                resident.label.empty() ? "tensor " + std::to_string(slot(resident.tensor)) : resident.label;
-            return shown(column == 0 ? label : short_bytes(resident.bytes));
+
+            return shown(column == 0 ? resident.label : short_bytes(resident.bytes));
           }};
 }
 

@@ -133,7 +133,7 @@ PassList::PassList(QWidget* parent) : QListView(parent), model_(new PassModel(th
   setItemDelegate(new PassDelegate(model_));
   setFrameShape(QFrame::NoFrame);
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  setVerticalScrollMode(ScrollPerPixel);
+
   setDragDropMode(InternalMove);
   viewport()->setAttribute(Qt::WA_Hover);
   connect(model_, &PassModel::ticked, this, &PassList::ticked);

@@ -79,6 +79,8 @@ void ProblemList::set_cost(const CostPointer& cost, const std::set<std::string>&
                    return column == Fix ? button_for(problem, tried) : cell_of(*cost, problem, column);
                  }},
             cost ? all_clear(*cost) : QString());
+  setColumnHidden(
+      Fix, cost && std::ranges::all_of(cost->problems, [](const Problem& problem) { return problem.fix.empty(); }));
 }
 
 void ProblemList::mark(const Item& item) {

@@ -69,8 +69,9 @@ void add_cost(Sheet& sheet, const Cost& cost) {
   sheet.heading("Estimate");
   sheet.paragraph({{shown(cost.target), Tone::Muted}});
   if (!cost.failure.empty()) sheet.paragraph({{sentence(cost.failure), Tone::Bad}});
-  sheet.row("MACs", shown(with_commas(cost.work.macs)));
-  sheet.row("Parameters", shown(with_commas(cost.work.parameters) + " in " + short_bytes(cost.work.weight_bytes)));
+  if (cost.work.macs > 0) sheet.row("MACs", shown(with_commas(cost.work.macs)));
+  if (cost.work.parameters > 0)
+    sheet.row("Parameters", shown(with_commas(cost.work.parameters) + " in " + short_bytes(cost.work.weight_bytes)));
   add_notes(sheet, cost.facts);
   sheet.heading("For the firmware");
   if (!cost.code.empty()) sheet.code(shown_lines(cost.code));

@@ -9,6 +9,7 @@ QString style_sheet() {
   QString css = QString(
                     "p { margin-top: 0; margin-bottom: 5px }"
                     "td { padding: 2px 6px 2px 0 }"
+                    "table { margin-top: 2px }"
                     "td.label { padding: 5px 0 0 0 }"
                     "a { color: %1; text-decoration: none }"
                     ".title { font-size: large; font-weight: 600 }"

@@ -61,6 +61,15 @@ void add_refusals(Sheet& sheet, const Frame& frame, const std::vector<Refusal>& 
     sheet.paragraph({{"… " + shown(counted(std::ssize(places), "reason")) + " in all", Tone::Muted}});
 }
 
+QString prospect_of(const Circumstances& around) {
+  if (around.frame.after->is_compiled()) return "It is already compiled, so no pass may change it.";
+  const History* history = around.history.get();
+  const bool all_idle = history != nullptr && history->steps.size() > history->recipe.entries.size() &&
+                        history->last().model == around.frame.after;
+  return all_idle ? "None of these passes changes it; another pipeline or target may."
+                  : "Press → to take the next pass and ← to go back.";
+}
+
 void add_verdict(Sheet& sheet, const Step& step) {
   if (step.rewrites.empty()) {
     sheet.paragraph({{"It changed nothing."}});
@@ -80,7 +89,7 @@ void add_verdict(Sheet& sheet, const Step& step) {
 Sheet step_sheet(const Circumstances& around, const Step& step) {
   Sheet sheet;
   if (step.pass == nullptr) {
-    sheet.paragraph({{"The model as loaded. Press → to take the next pass and ← to go back.", Tone::Muted}});
+    sheet.paragraph({{"The model as loaded. " + prospect_of(around), Tone::Muted}});
     return sheet;
   }
   sheet.paragraph({{sentence(step.pass->summary) + '.', Tone::Muted}});

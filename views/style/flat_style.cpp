@@ -73,7 +73,7 @@ void paint_tab(QPainter& painter, const QStyleOption& option) {
 
 void paint_header(QPainter& painter, const QStyleOption& option) {
   painter.fillRect(option.rect, theme().surface);
-  paint_bottom_rule(painter, option.rect);
+  if (has(option, QStyle::State_Horizontal)) paint_bottom_rule(painter, option.rect);
   const auto* header = qstyleoption_cast<const QStyleOptionHeader*>(&option);
   if (header == nullptr || header->sortIndicator == QStyleOptionHeader::None) return;
   // On the side that the title leaves free. Qt's SortDown means ascending.
@@ -137,6 +137,7 @@ class FlatStyle : public QProxyStyle {
         if (has_key_focus(*option) && !has(*option, State_Selected))
           paint_rounded(*painter, option->rect, Qt::transparent, with_alpha(theme().accent, 110), 3);
         break;
+      case PE_PanelScrollAreaCorner: painter->fillRect(option->rect, theme().surface); break;
       case PE_FrameMenu:
       case PE_IndicatorHeaderArrow:
       case PE_FrameTabBarBase:
@@ -165,8 +166,7 @@ class FlatStyle : public QProxyStyle {
         break;
       case CE_MenuItem: {
         QStyleOptionMenuItem item = *qstyleoption_cast<const QStyleOptionMenuItem*>(option);
-        if (has(item, State_Selected | State_Enabled))
-          paint_rounded(*painter, item.rect.adjusted(3, 0, -3, 0), theme().selection);
+        if (has(item, State_Selected | State_Enabled)) paint_rounded(*painter, item.rect, theme().selection);
         item.state.setFlag(State_Selected, false);
         if (item.menuItemType == QStyleOptionMenuItem::Separator) {
           painter->fillRect(item.rect.left(), item.rect.center().y(), item.rect.width(), 1, theme().border);
@@ -207,6 +207,7 @@ class FlatStyle : public QProxyStyle {
   int pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const override {
     switch (metric) {
       case PM_ScrollBarExtent: return 10;
+      case PM_MenuHMargin:
       case PM_MenuVMargin: return 4;
       case PM_SplitterWidth:
       case PM_DockWidgetSeparatorExtent: return 1;
@@ -233,6 +234,7 @@ class FlatStyle : public QProxyStyle {
       case CT_ComboBox: return {size.width() + 4, height};
       case CT_ToolButton:
         return widget != nullptr && widget->inherits("QToolButton") ? QSize(size.width() + 5, height) : size;
+      case CT_MenuItem: return size + QSize(8, 3);
       case CT_TabBarTab: return {size.width() + 4, height + 6};
       case CT_ItemViewItem: return {size.width() + 8, height - 4};
       default: return size;

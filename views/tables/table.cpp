@@ -79,6 +79,8 @@ void TableView::set_table(Table table, const QString& placeholder) {
   const bool same_columns = table.columns == model_->table().columns;
   placeholder_ = placeholder;
   verticalHeader()->setVisible(static_cast<bool>(table.row_title));
+  if (table.row_title && table.rows > 0)
+    verticalHeader()->setFixedWidth(fontMetrics().horizontalAdvance(table.row_title(table.rows - 1) + "000"));
   horizontalHeader()->setVisible(table.rows > 0);
   model_->set_table(std::move(table));
   if (!same_columns) size_columns();

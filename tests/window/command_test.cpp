@@ -50,4 +50,4 @@ PASSLENS_TEST(WindowCommandTest)
 
 }  // namespace passlens::test
 
-#include "window_test.moc"
+#include "command_test.moc"
