@@ -18,6 +18,12 @@ bool has_rewrite(const Step& step, Exactness at_least) {
   return std::ranges::any_of(step.rewrites, [&](const Rewrite& rewrite) { return rewrite.exactness >= at_least; });
 }
 
+bool take_same_inputs(const Graph& a, const Graph& b) {
+  return std::ranges::equal(a.inputs, b.inputs, [&](TensorId x, TensorId y) {
+    return a[x].type == b[y].type && a[x].shape.sizes() == b[y].shape.sizes();
+  });
+}
+
 /// Compares every way to call two states of a model. `rounded` says that floats were re-associated between them.
 Verdict check_calls(const Model& before, const Model& after, bool rounded, const Progress& progress) {
   // Deep models amplify rounding, and turn it into other labels, so the tight bound is each rewrite's own.
@@ -26,6 +32,8 @@ Verdict check_calls(const Model& before, const Model& after, bool rounded, const
   for (const Signature& signature : before.signatures) entries.insert(signature.subgraph);
   Verdict verdict;
   for (const int subgraph : entries) {
+    if (!take_same_inputs(before.graph(subgraph), after.graph(subgraph)))
+      return {Outcome::Wrong, 0, "its inputs have changed"};
     verdict = weaker(
         verdict,
         check_equivalence(before, after, {rounded ? kAfterRounding : Tolerance{0, 1e-4}, subgraph, true, progress}));

@@ -4,6 +4,7 @@
 #include <deque>
 #include <limits>
 
+#include "base/text.h"
 #include "rewrite/check.h"
 #include "rewrite/litert_overwrite.h"
 #include "rewrite/region.h"
@@ -22,6 +23,16 @@ Tolerance tolerance_for(const Changes& changes, const Claim& claim) {
 
 bool calls_subgraphs(const Graph& graph) {
   return std::ranges::any_of(graph.operators(), [](const Operator* op) { return !called_subgraphs(*op).empty(); });
+}
+
+/// Equal stored numbers are not enough: readers outside the region must also take them at the same scale.
+const Tensor* rescaled_result(const Region& region) {
+  for (std::size_t index = 0; index < region.before->outputs().size(); ++index) {
+    const Tensor& old = (*region.before)[region.before->outputs()[index]];
+    const Tensor& now = (*region.after)[region.after->outputs()[index]];
+    if (old.is_quantized() && now.is_quantized() && !same_encoding(old, now)) return &old;
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -158,6 +169,8 @@ Verdict GraphRewriter::check(const Changes& changes, const Claim& claim) const {
       if (std::ranges::all_of(region.before->operators(), is_inert)) return {};
       return {Verdict::Outcome::Unchecked, 0, "it has no result to compare"};
     }
+    if (const Tensor* result = rescaled_result(region))
+      return {Verdict::Outcome::Wrong, 0, fmt::format("'{}' changes its type or scale", printable(result->name))};
     Model before{.format = format()};
     if (calls_subgraphs(*region.before) || calls_subgraphs(*region.after)) before.graphs = model().graphs;
     Model after = before;
@@ -167,6 +180,9 @@ Verdict GraphRewriter::check(const Changes& changes, const Claim& claim) const {
                                         {.tolerance = tolerance_for(changes, claim),
                                          .subgraph = before.graph_count() - 1,
                                          .progress = context_.progress});
+    // Only a wider region that runs can overrule a narrow one that differed.
+    if (wide && verdict.outcome == Verdict::Outcome::Unchecked)
+      throw Declined{"its results differ on made-up operands, and the real ones cannot be tried: " + verdict.reason};
     if (verdict.outcome != Verdict::Outcome::Wrong || !region.can_widen) return verdict;
   }
   return {Verdict::Outcome::Wrong, 0, "its results differ"};

@@ -97,6 +97,34 @@ class RewriterTest : public QObject {
     QCOMPARE(history.last().rolled_back.size(), 1U);
   }
 
+  void aDifferenceIsNotForgottenWhenTheWiderRegionCannotRun() {
+    GraphBuilder builder;
+    const TensorId x = test::add_signal(builder, {4});
+    const TensorId y = builder.add_like(x, {4}, "/custom");
+    builder.add(Operator{.kind = Kind::Custom, .inputs = {x}, .outputs = {y}, .custom_name = "Mystery"});
+    const TensorId sum = builder.emit(Arithmetic{Arithmetic::Form::Add, x, y});
+    const History history = edit_relu(builder.finish({sum}), {}, [](Edit& edit, const Operator& add) {
+      Operator doubling = add;
+      doubling.inputs[1] = add.input();
+      edit.update(doubling);
+    });
+    QCOMPARE(history.last().model, history.steps[0]->model);
+    QVERIFY(history.last().declined.at(0).reason.starts_with("its results differ"));
+  }
+
+  void equalNumbersAtAnotherScaleAreCaught() {
+    GraphBuilder builder;
+    const TensorId x = builder.emit(ReshapeTo{test::add_signal(builder, {2, 4}, DataType::Int8), {8}});
+    const TensorId y = builder.add(Tensor{
+        .name = "relabelled", .type = DataType::Int8, .shape = {8}, .quantization = Quantization::uniform(1, 0)});
+    builder.emit(ReshapeTo{x, {8}, y});
+    const TensorId reals = builder.add(Tensor{.name = "reals", .type = DataType::Float32, .shape = {8}});
+    builder.add(Operator{.kind = Kind::Dequantize, .inputs = {y}, .outputs = {reals}});
+    const History history = edit_relu(builder.finish({reals}), {}, drop);
+    QCOMPARE(history.last().rolled_back.size(), 1U);
+    QVERIFY(history.last().rolled_back[0].reason.ends_with("changes its type or scale"));
+  }
+
   void aReaderLeftWithoutAWriterIsRolledBack() {
     const History history = edit_relu(chain(), {}, [](Edit& edit, const Operator& relu) {
       edit.remove(relu);
@@ -116,6 +144,16 @@ class RewriterTest : public QObject {
   void exportCatchesWhatAPassVouchedFor() {
     const History history = edit_relu(chain(), {}, [](Edit& edit, const Operator& relu) {
       drop(edit, relu);
+      edit.proved_by_structure();
+    });
+    QCOMPARE(history.last().rewrites.size(), 1U);
+    QVERIFY_THROWS_EXCEPTION(Error, prepare_export(history, 1));
+  }
+
+  void exportCatchesInputsChangedWithoutLeave() {
+    const History history = edit_relu(chain(), {}, [](Edit& edit, const Operator& relu) {
+      const TensorId input = edit.graph().inputs.front();
+      edit.set_interface({input, edit.add_like(relu.input(), {1}, "/extra")}, edit.graph().outputs());
       edit.proved_by_structure();
     });
     QCOMPARE(history.last().rewrites.size(), 1U);
