@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 
+#include "base/rounding.h"
 #include "eval/vectorized.h"
 
 namespace passlens::eval {
@@ -109,7 +110,7 @@ void pack_weights(const Filter<T>& filter, const Taps& taps, std::int64_t first,
 }
 
 std::int64_t whole_tiles(std::int64_t rows) {
-  return (rows + kTileRows - 1) / kTileRows * kTileRows;
+  return round_up(rows, kTileRows);
 }
 
 /// Fills in a panel's sources for the pixels from `first` on.

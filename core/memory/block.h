@@ -2,13 +2,15 @@
 
 #include <cstdint>
 
+#include "base/rounding.h"
+
 namespace passlens::memory {
 
 /// The runtime rounds the size of every buffer up to this.
 constexpr std::int64_t kAlignment = 16;
 
 constexpr std::int64_t aligned(std::int64_t bytes, std::int64_t alignment = kAlignment) {
-  return (bytes + alignment - 1) / alignment * alignment;
+  return round_up(bytes, alignment);
 }
 
 /// Bytes that are needed from one moment to another, both included.

@@ -3,6 +3,7 @@
 #include <climits>
 
 #include "base/error.h"
+#include "base/rounding.h"
 #include "ir/shapes/geometry.h"
 
 namespace passlens {
@@ -66,7 +67,7 @@ bool read_explicit_padding(const Operands& in, std::vector<SlidingAxis>& axes) {
 }
 
 Margin same_margin(const SlidingAxis& axis, std::int64_t size) {
-  const std::int64_t steps = (size + axis.stride - 1) / axis.stride;
+  const std::int64_t steps = divide_up(size, axis.stride);
   const auto total = static_cast<int>(std::max<std::int64_t>((steps - 1) * axis.stride + axis.extent() - size, 0));
   return {total / 2, total - total / 2};
 }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/rounding.h"
 #include "passes/each_operator.h"
 #include "passes/ethos_u/layers.h"
 #include "passes/ethos_u/pricing.h"
@@ -12,10 +13,6 @@
 
 namespace passlens::passes {
 namespace {
-
-int divided_up(int a, int b) {
-  return (a + b - 1) / b;
-}
 
 /// The old taps of the plain convolution for one phase.
 Ints taps_of(const Convolution& layer, std::array<int, 2> kernel, int row_phase, int column_phase) {
@@ -41,9 +38,9 @@ void convert(Edit& edit, const Operator& op, const Convolution& layer) {
   std::array<int, 2> cells{};
   std::array<Margin, 2> padding{};
   for (int axis = 0; axis < 2; ++axis) {
-    kernel.at(axis) = divided_up(window.kernel.at(axis), window.stride.at(axis));
-    cells.at(axis) = std::max(divided_up(window.padding.at(axis).before + output[axis + 1], window.stride.at(axis)),
-                              input[axis + 1]);
+    kernel.at(axis) = divide_up(window.kernel.at(axis), window.stride.at(axis));
+    cells.at(axis) =
+        std::max(divide_up(window.padding.at(axis).before + output[axis + 1], window.stride.at(axis)), input[axis + 1]);
     padding.at(axis) = {kernel.at(axis) - 1, cells.at(axis) - input[axis + 1]};
   }
   const TensorId bias = add_repeated_bias(edit, layer, window.stride[1]);

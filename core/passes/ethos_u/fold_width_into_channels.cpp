@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "base/rounding.h"
 #include "passes/each_operator.h"
 #include "passes/ethos_u/layers.h"
 #include "passes/ethos_u/pricing.h"
@@ -24,10 +25,10 @@ void fold(Edit& edit, const Operator& op, const Convolution& layer, int results)
   const Shape output = edit.graph()[layer.output].shape;
   const int pixels = results * window.stride[1];
   const int depth = layer.input_channels;
-  const int left = (window.padding[1].before + pixels - 1) / pixels;
+  const int left = divide_up(window.padding[1].before, pixels);
   // Where the first result's window starts within the first folded pixel.
   const int shift = left * pixels - window.padding[1].before;
-  const int needed = (shift + (results - 1) * window.stride[1] + window.kernel[1] + pixels - 1) / pixels;
+  const int needed = divide_up(shift + (results - 1) * window.stride[1] + window.kernel[1], pixels);
   const int spare = input[2] / pixels + left - (output[2] / results - 1);
   // Taps of zero cost less than a PAD or a crop: enough of them make the padding SAME, or use up the width.
   const int width = std::max({needed, spare, left > 0 && output[2] / results == input[2] / pixels ? 2 * left + 1 : 0});

@@ -3,6 +3,7 @@
 #include <bit>
 #include <iterator>
 
+#include "base/rounding.h"
 #include "ir/views/arithmetic.h"
 #include "ir/views/movement.h"
 #include "rewrite/rewriter.h"
@@ -138,20 +139,18 @@ Rule rule_by_kind(const Graph& graph, const Operator& op, int axis) {
     case Kind::ResizeBilinear:
     case Kind::ResizeNearestNeighbor:
       return graph[op.input(1)].is_constant() ? resize_rule(op, input, output, axis) : Rule();
-    case Kind::BatchMatMul:
-      return matmul_rule(graph, op, axis);
+    case Kind::BatchMatMul: return matmul_rule(graph, op, axis);
     case Kind::L2Normalization:
     case Kind::LogSoftmax:
-    case Kind::Softmax:
-      return axis == output.rank() - 1 ? Rule() : Rule(cutting(op, {axis}));
-    default:
-      return {};
+    case Kind::Softmax: return axis == output.rank() - 1 ? Rule() : Rule(cutting(op, {axis}));
+    default: return {};
   }
 }
 
 bool is_plain(const Tensor& tensor) {
   const Ints& sizes = tensor.shape.sizes();
-  return std::all_of(sizes.begin(), sizes.end(), [](int size) { return size <= kLongestAxis; }) && tensor.shape.is_static() && tensor.bytes() > 0 && !tensor.sparsity && !tensor.quantization.blocks &&
+  return std::all_of(sizes.begin(), sizes.end(), [](int size) { return size <= kLongestAxis; }) &&
+         tensor.shape.is_static() && tensor.bytes() > 0 && !tensor.sparsity && !tensor.quantization.blocks &&
          (tensor.is_constant() || (!tensor.quantization.is_per_channel() && bits_of(tensor.type) >= 8));
 }
 
@@ -166,12 +165,10 @@ bool is_hybrid(const Graph& graph, const Operator& op) {
 SplitRule::Reach SplitRule::reach(Range wanted) const {
   const Range read{wanted.begin * stride - before, (wanted.end - 1) * stride - before + extent};
   switch (form) {
-    case Form::Direct:
-      return {wanted, wanted};
-    case Form::Window:
-      return {read, wanted};
+    case Form::Direct: return {wanted, wanted};
+    case Form::Window: return {read, wanted};
     case Form::Repeat: {
-      const Range source{wanted.begin / stride, (wanted.end + stride - 1) / stride};
+      const Range source{wanted.begin / stride, divide_up(wanted.end, stride)};
       return {source, {source.begin * stride, source.end * stride}};
     }
     case Form::Margin: {
@@ -179,8 +176,7 @@ SplitRule::Reach SplitRule::reach(Range wanted) const {
       const Range source{std::clamp(read.begin, 0, input_size - 1), std::clamp(read.end, 1, input_size)};
       return {source, wanted.hull({source.begin + before, source.end + before})};
     }
-    case Form::PaddedWindow:
-      break;
+    case Form::PaddedWindow: break;
   }
   // SAME centres the windows on whatever it is given, so grow the part until they fall where they did on the whole.
   const Range least{std::max(read.begin, 0), std::min(read.end, input_size)};
@@ -188,13 +184,13 @@ SplitRule::Reach SplitRule::reach(Range wanted) const {
     for (int above = 0; above <= growth; ++above) {
       const Range part{least.begin - above, least.end + growth - above};
       if (part.begin < 0 || part.end > input_size) continue;
-      const int count = (part.size() + stride - 1) / stride;
+      const int count = divide_up(part.size(), stride);
       const int start = part.begin - std::max((count - 1) * stride + extent - part.size(), 0) / 2 + before;
       const Range made{start / stride, start / stride + count};
       if (start % stride == 0 && made.begin <= wanted.begin && wanted.end <= made.end) return {part, made};
     }
   }
-  return {{0, input_size}, {0, (input_size + stride - 1) / stride}};
+  return {{0, input_size}, {0, divide_up(input_size, stride)}};
 }
 
 std::optional<SplitRule> split_rule(const Graph& graph, const Operator& op, int axis) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/rounding.h"
 #include "ir/values.h"
 #include "ir/workload.h"
 #include "passes/micro/draft.h"
@@ -17,7 +18,7 @@ constexpr int kMostZeros = 2;
 /// The fewest zeros around the kernel with which SAME starts each window where the PAD did.
 std::optional<Margin> zeros_for(Window window, int axis, int input_size, int output_size, Margin padding) {
   const int stride = window.stride.at(axis);
-  if ((input_size + stride - 1) / stride != output_size) return {};
+  if (divide_up(input_size, stride) != output_size) return {};
   for (int zeros = 0; zeros <= kMostZeros; ++zeros, ++window.kernel.at(axis)) {
     for (int before = 0; before <= zeros; ++before) {
       if (window.same_margin(axis, input_size).before == padding.before + before * window.dilation.at(axis)) {
@@ -72,10 +73,13 @@ std::vector<std::vector<Widening>> widening_choices(const Graph& graph) {
     if (auto widening = find_widening(graph, *op)) all.push_back(std::move(*widening));
   }
   // A depthwise kernel grows for a MAC or two for each byte saved; a full one costs far more.
-  const auto price = [](const Widening& w) { return static_cast<double>(w.extra_macs) / static_cast<double>(w.pad_bytes); };
+  const auto price = [](const Widening& w) {
+    return static_cast<double>(w.extra_macs) / static_cast<double>(w.pad_bytes);
+  };
   constexpr double kCheapMacsPerByte = 4;
   std::vector<Widening> cheap;
-  std::copy_if(all.begin(), all.end(), std::back_inserter(cheap), [&](const Widening& w) { return price(w) <= kCheapMacsPerByte; });
+  std::copy_if(all.begin(), all.end(), std::back_inserter(cheap),
+               [&](const Widening& w) { return price(w) <= kCheapMacsPerByte; });
   std::vector<std::vector<Widening>> choices(1);
   for (auto* choice : {&cheap, &all}) {
     if (choice->size() > choices.back().size()) choices.push_back(std::move(*choice));
