@@ -143,6 +143,21 @@ class PortablePipelineTest : public QObject {
   Q_OBJECT
 
  private Q_SLOTS:
+  void a_stored_size_that_nothing_proves_is_not_folded() {
+    for (const Kind kind : {Kind::Where, Kind::Custom}) {
+      GraphBuilder builder;
+      const TensorId x = builder.add_input("x", {8}, DataType::Float32, {});
+      const TensorId found = builder.add(Tensor{.name = "found", .type = DataType::Int64, .shape = {1, 1}});
+      const TensorId sizes = builder.add(Tensor{.name = "sizes", .type = DataType::Int32, .shape = {2}});
+      builder.add(Operator{.kind = kind, .inputs = {x}, .outputs = {found}});
+      builder.add(Operator{.kind = Kind::Shape, .inputs = {found}, .outputs = {sizes}});
+      const History history = run_default(builder.finish({builder.emit(Arithmetic{Mul, sizes, sizes})}));
+      QCOMPARE(history.failure, "");
+      QCOMPARE(history.last().model->main().operator_count(), 3);
+      QCOMPARE(count_in(history, [](const Step& step) { return step.rolled_back.size(); }), 0);
+    }
+  }
+
   void never_harms_random_movement_data() {
     QTest::addColumn<bool>("is_tosa");
     QTest::addColumn<bool>("is_float");

@@ -24,6 +24,7 @@ bool is_size(const Extent& extent) {
 }  // namespace
 
 ShapeFacts::ShapeFacts(const Graph& graph) : graph_(graph) {
+  reads_shapes_ = std::ranges::count(graph.operators(), Kind::Shape, &Operator::kind) > 0;
   for (const Tensor* tensor : graph.tensors()) {
     if (graph.producer(tensor->id) == nullptr) learn_sizes(tensor->id, {}, nullptr);
   }
@@ -64,9 +65,10 @@ void ShapeFacts::learn(const Operator& op) {
                              info_of(op.kind).category != Category::Custom;
   const bool matters = op.kind == Kind::Shape || std::any_of(op.inputs.begin(), op.inputs.end(), has_facts) ||
                        std::any_of(op.outputs.begin(), op.outputs.end(), is_open);
-  if (!matters) return;
+  if (!matters && !reads_shapes_) return;
 
   const auto inferred = is_understood ? inferred_shapes(op) : std::nullopt;
+  if (!matters && inferred) return;
   const Guesses guesses = is_understood ? guess_sizes(op) : Guesses{};
   const std::vector<Guesses> values = is_understood ? guess_values(op) : std::vector<Guesses>{};
   for (std::size_t index = 0; index < op.outputs.size(); ++index) {
@@ -87,14 +89,16 @@ void ShapeFacts::learn_sizes(TensorId id, const Guesses& guesses, const Shape* i
   const bool has_guesses = std::ssize(guesses) == stated.rank();
   // Some tools mark only the model's inputs as dynamic, so inference counts for more than what a tensor states.
   const Shape& trusted = inferred != nullptr ? *inferred : stated;
-  if (stated.is_static() && trusted.is_static() && !has_guesses) return;
+  // Older files mark no axis as dynamic, even after a custom operator, or one whose result's size depends on values.
+  const bool is_unproved = reads_shapes_ && inferred == nullptr && stated.is_static() && graph_.producer(id) != nullptr;
+  if (stated.is_static() && trusted.is_static() && !has_guesses && !is_unproved) return;
   Extents extents;
   for (int axis = 0; axis < stated.rank(); ++axis) {
     const auto guess = has_guesses ? guesses[axis] : std::nullopt;
     if (guess && is_size(*guess)) {
       extents.push_back(*guess);
     } else {
-      extents.push_back(trusted.is_dynamic(axis) ? new_unknown() : Extent::of(trusted[axis]));
+      extents.push_back(is_unproved || trusted.is_dynamic(axis) ? new_unknown() : Extent::of(trusted[axis]));
     }
   }
   sizes_[id] = std::move(extents);

@@ -42,6 +42,8 @@ class ShapeFacts {
   Guesses computed_values(const Operator& op) const;
 
   const Graph& graph_;
+  /// Whether some operator turns sizes into values.
+  bool reads_shapes_ = false;
   /// Only for tensors whose sizes or values are not simply those stated.
   std::unordered_map<TensorId, Extents> sizes_;
   std::unordered_map<TensorId, Extents> values_;
