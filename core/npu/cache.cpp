@@ -1,7 +1,7 @@
 #include "npu/cache.h"
 
 #include <algorithm>
-#include <span>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -13,7 +13,7 @@ namespace passlens::npu {
 namespace {
 
 /// A tensor that waits for more steps than this would block the cache for little gain.
-constexpr std::size_t kLongestStay = 2048;
+constexpr std::size_t kLongestStay = 512;
 
 bool only_npu(const Program& program, const std::vector<JobId>& jobs) {
   return std::all_of(jobs.begin(), jobs.end(), [&](JobId id) { return program.jobs[id].on_npu(); });
@@ -40,36 +40,60 @@ struct Candidate {
   double accesses;
 };
 
-/// The leases that fit beside `usage` and save the most accesses, as the best of taking them greedily by three
-/// measures: accesses alone, for each byte, and for each byte and moment.
-std::vector<const Lease*> best_selection(std::vector<Candidate> candidates, const std::vector<std::int64_t>& usage,
-                                         std::int64_t limit) {
-  std::vector<const Lease*> best;
-  double most = -1;
-  for (const int measure : {0, 1, 2}) {
-    const auto worth = [&](const Candidate& candidate) {
-      const Lease& lease = *candidate.lease;
-      const auto moments = static_cast<double>(measure > 1 ? lease.last + 1 - lease.first : 1);
-      return candidate.accesses / (measure > 0 ? ratio(lease.bytes, 1) * moments : 1);
-    };
-    std::stable_sort(candidates.begin(), candidates.end(),
-                     [&](const Candidate& a, const Candidate& b) { return worth(a) > worth(b); });
-    std::vector<std::int64_t> filled = usage;
-    std::vector<const Lease*> taken;
-    double saved = 0;
-    for (const auto& [lease, accesses] : candidates) {
-      const auto stay = std::span(filled).subspan(lease->first, lease->last + 1 - lease->first);
-      if (*std::max_element(stay.begin(), stay.end()) + lease->bytes > limit) continue;
-      for (std::int64_t& bytes : stay) bytes += lease->bytes;
-      taken.push_back(lease);
-      saved += accesses;
-    }
-    if (saved > most) {
-      most = saved;
-      best = std::move(taken);
+/// One way of choosing among the candidates seen so far.
+struct Choice {
+  double saved = 0;
+  /// The chosen leases that have not ended, by when they do.
+  std::vector<const Lease*> live;
+  /// The latest entry of the history that it made.
+  std::optional<std::size_t> latest;
+};
+
+bool has_room(const Choice& choice, const Lease& lease, const std::vector<std::int64_t>& usage, std::int64_t limit) {
+  std::int64_t held = lease.bytes;
+  auto other = choice.live.rbegin();
+  for (std::size_t moment = lease.last + 1; moment-- > lease.first;) {
+    for (; other != choice.live.rend() && (*other)->last >= moment; ++other) held += (*other)->bytes;
+    if (usage[moment] + held > limit) return false;
+  }
+  return true;
+}
+
+/// Of choices that leave the same leases live, only the best can win.
+void keep_the_best(std::vector<Choice>& choices, std::size_t moment) {
+  constexpr std::size_t kBeam = 24;
+  std::stable_sort(choices.begin(), choices.end(), [](const Choice& a, const Choice& b) { return a.saved > b.saved; });
+  std::vector<Choice> kept;
+  for (Choice& choice : choices) {
+    std::erase_if(choice.live, [&](const Lease* lease) { return lease->last < moment; });
+    const auto same = [&](const Choice& other) { return other.live == choice.live; };
+    if (kept.size() < kBeam && std::none_of(kept.begin(), kept.end(), same)) kept.push_back(std::move(choice));
+  }
+  choices = std::move(kept);
+}
+
+/// The leases that fit beside `usage` and save the most accesses, by a beam search in order of time.
+std::vector<const Lease*> best_selection(const std::vector<Candidate>& candidates,
+                                         const std::vector<std::int64_t>& usage, std::int64_t limit) {
+  std::vector<std::pair<const Lease*, std::optional<std::size_t>>> history;
+  std::vector<Choice> choices(1);
+  for (const auto& [lease, accesses] : candidates) {
+    keep_the_best(choices, lease->first);
+    for (std::size_t index = 0, end = choices.size(); index < end; ++index) {
+      if (!has_room(choices[index], *lease, usage, limit)) continue;
+      Choice taking = choices[index];
+      taking.saved += accesses;
+      const auto ends_sooner = [](const Lease* a, const Lease* b) { return a->last < b->last; };
+      taking.live.insert(std::upper_bound(taking.live.begin(), taking.live.end(), lease, ends_sooner), lease);
+      history.emplace_back(lease, std::exchange(taking.latest, history.size()));
+      choices.push_back(std::move(taking));
     }
   }
-  return best;
+  keep_the_best(choices, usage.size());
+  std::vector<const Lease*> chosen;
+  for (auto entry = choices.front().latest; entry; entry = history[*entry].second)
+    chosen.push_back(history[*entry].first);
+  return chosen;
 }
 
 /// An elementwise job goes at the pace of its slower operand, so caching just one of them gains nothing.
@@ -144,11 +168,17 @@ void fill_cache(Program& program, const Schedule& schedule, const Target& target
   for (const Lease& lease : wishes.leases()) {
     if (lease.buffers.empty() || !movable[lease.buffers.front()]) continue;
     const auto next_return = std::lower_bound(returns.begin(), returns.end(), lease.first);
-    if ((next_return == returns.end() || *next_return > lease.last) && lease.last - lease.first < 2 * kLongestStay)
-      candidates.push_back({&lease, accesses(program, schedule, target, lease)});
+    const bool may_stay =
+        (next_return == returns.end() || *next_return > lease.last) && lease.last - lease.first < 2 * kLongestStay;
+    // Where everything fits there is nothing to choose.
+    const auto wished = [&](std::size_t moment) {
+      return wishes.usage().begin() + static_cast<std::ptrdiff_t>(moment);
+    };
+    if (may_stay && *std::max_element(wished(lease.first), wished(lease.last + 1)) <= limit) continue;
+    if (may_stay) candidates.push_back({&lease, accesses(program, schedule, target, lease)});
     for (const BufferId id : lease.buffers) program.buffers[id].bus = Bus::External;
   }
-  for (const Lease* lease : best_selection(std::move(candidates), usage, limit))
+  for (const Lease* lease : best_selection(candidates, usage, limit))
     for (const BufferId id : lease->buffers) program.buffers[id].bus = Bus::Sram;
   drop_half_cached_pairs(program, std::move(movable));
 }

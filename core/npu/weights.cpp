@@ -213,7 +213,8 @@ EncodedWeights encode(const Job& job, const Blocking& blocking, const Target& ta
   EncodedWeights encoded;
   const auto stream_bytes = std::llround(compressed_bits(statistics, share, padding) / 8 / streams);
   encoded.weight_bytes = streams * round_up(stream_bytes + kAlignment / 2, kAlignment);
-  encoded.scale_bytes = round_up(kScaleBytes * round_up(job.output.part.c, u85 ? kBrick : 1), kAlignment);
+  encoded.scale_bytes =
+      round_up(kScaleBytes * round_up(job.output.part.c, u85 ? std::max(kBrick, blocking.micro.c) : 1), kAlignment);
   encoded.decode_cycles = read_cycles(target, target.constants, Stream::Weights, ratio(encoded.weight_bytes, 1));
   if (!u85) return encoded;
 
