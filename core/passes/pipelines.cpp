@@ -46,6 +46,7 @@ Pipeline portable() {
               "merge-padding-with-convolution",
               "merge-padding-with-depthwise-convolution",
               "merge-padding-with-pooling",
+              "cascade-max-pools",
               "fuse-arithmetic-ops",
               "merge-convolution-with-mul",
               "merge-convolution-with-add",

@@ -345,6 +345,14 @@ TensorIds expanded_normalization(Net& n, const Shape& scale_shape) {
   return {n.math(Add, n.math(Mul, n.input(), scale), shift)};
 }
 
+TensorIds pyramid(Net& n, Pool::Form form) {
+  const TensorId x = n.input({1, 9, 10, 2});
+  TensorIds levels;
+  for (const int size : {3, 5, 7})
+    levels.push_back(n.pool(x, form, {.kernel = {size, size}, .mode = Window::Mode::Same}));
+  return levels;
+}
+
 bool has_eight_channels(const Graph& graph) {
   return graph[graph.operators().front()->output()].shape[-1] == 8;
 }
@@ -402,6 +410,9 @@ std::vector<PassCase> waste_cases() {
        [](Net& n) { return expanded_normalization(n, {1, 6, 8, 4}); }, -1},
       {"factor-normalization", "with a small scale", kFloat,
        [](Net& n) { return expanded_normalization(n, {1, 6, 8, 1}); }, 0, "cheaper"},
+      {"cascade-max-pools", "a pyramid", kAll, [](Net& n) { return pyramid(n, Pool::Form::Max); }, 0, "",
+       [](const Graph& graph) { return as_pool(graph, graph.operators().back())->window.kernel[0] == 3; }},
+      {"cascade-max-pools", "of averages", kFloat, [](Net& n) { return pyramid(n, Pool::Form::Average); }, 0, "-"},
       {"fold-negation", "into a sum", kFloat | kTosaFloat,
        [](Net& n) { return TensorIds{n.math(Add, n.math(Sub, n.scalar(0), n.input()), n.input())}; }, -1, "",
        has_types("SUB")},
