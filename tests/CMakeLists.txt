@@ -23,6 +23,7 @@ add_dependencies(core_tests passlens example-plugin)
 
 passlens_tests(gui_tests support/gui_main.cpp diagram views window)
 target_link_libraries(gui_tests PRIVATE passlens-gui)
+add_dependencies(gui_tests passlens)
 
 file(GLOB benchmarks CONFIGURE_DEPENDS benchmarks/*.cpp)
 foreach(source IN LISTS benchmarks)

@@ -1,6 +1,7 @@
 #include "app/window/appearance.h"
 
 #include <QApplication>
+#include <QEvent>
 #include <QMenu>
 #include <algorithm>
 

@@ -2,6 +2,8 @@
 
 #include <QBackingStore>
 #include <QCoreApplication>
+#include <QEvent>
+#include <QIODevice>
 #include <QWidget>
 #include <QWindow>
 #include <exception>

@@ -8,6 +8,7 @@
 #include <QPushButton>
 #include <QSettings>
 #include <QThreadPool>
+#include <cmath>
 
 #include "base/text.h"
 #include "tests/support/models.h"
