@@ -3,14 +3,10 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "base/rounding.h"
+
 namespace passlens::npu {
 
-constexpr std::int64_t divide_up(std::int64_t value, std::int64_t unit) {
-  return (value + unit - 1) / unit;
-}
-constexpr std::int64_t round_up(std::int64_t value, std::int64_t unit) {
-  return divide_up(value, unit) * unit;
-}
 constexpr std::int64_t round_down(std::int64_t value, std::int64_t unit) {
   return value / unit * unit;
 }
