@@ -1,6 +1,7 @@
 #include "app/request.h"
 
 #include "base/text.h"
+#include "formats/c_array.h"
 #include "formats/model_file.h"
 #include "memory/micro_estimate.h"
 
@@ -76,7 +77,7 @@ std::vector<std::string> export_step(const PassRequest& request, const History& 
                                      const Progress& progress) {
   const Export prepared = prepare_export(history, step, progress);
   const Model& model = *prepared.model;
-  const bool is_source = extension_of(output).starts_with(".c") || extension_of(output).starts_with(".h");
+  const bool is_source = formats::is_c_source(output);
   const bool states_arena = is_source && model.format == Format::Tflite && !model.is_compiled();
   const auto remarks = save_model(model, output, {states_arena ? memory::micro_arena(model).needed() : 0, progress});
 

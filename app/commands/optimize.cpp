@@ -87,9 +87,9 @@ int optimize(const Arguments& arguments) {
   const Model& result = *exported.last().model;
   const std::string costs = history.recipe.entries.empty() ? "" : cost_table(request, *original, result) + "\n";
 
-  if (!arguments.dump.empty()) dump_steps(history, arguments.dump);
   if (!arguments.report.empty()) write_file(arguments.report, report_of(history).text());
   const std::vector<std::string> summary = export_step(request, history, last, arguments.output);
+  if (!arguments.dump.empty()) dump_steps(history, arguments.dump);
   print_steps(history, arguments.verbose);
   fmt::print("{}", costs);
   print_refusals(history, arguments.verbose);

@@ -5,6 +5,7 @@
 
 #include "app/window/document.h"
 #include "app/window/settings.h"
+#include "formats/c_array.h"
 #include "views/panels/banner.h"
 #include "views/text.h"
 
@@ -78,7 +79,7 @@ void Saver::write(const Export& what, const Path& path) {
     int line = 0;
     for (const std::string& remark : what.write(path, worker.progress))
       summary += (line++ == 0 ? ' ' : '\n') + views::sentence(remark);
-    const bool opens = what.is_model && !extension_of(path).starts_with(".c") && !extension_of(path).starts_with(".h");
+    const bool opens = what.is_model && !formats::is_c_source(path);
     return [this, summary, path, opens] {
       std::vector<views::Banner::Choice> choices;
       if (opens) choices.push_back({"Open it", [this, path] { document_.open(path); }});

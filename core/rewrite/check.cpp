@@ -1,6 +1,7 @@
 #include "rewrite/check.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.h"
 #include "eval/evaluator.h"
@@ -90,21 +91,29 @@ class Comparison {
 
   void compare(const Values& inputs, std::size_t output, const Tensor& expected, const Tensor& actual) {
     if (expected.type != actual.type || expected.shape != actual.shape) {
-      fail("'{}' was {} {} and is {} {}", printable(name_of_output(output)), name_of(expected.type),
+      fail("'{}' was {} {} and is {} {}", printable(form_of_output(output).name), name_of(expected.type),
            expected.shape.text(), name_of(actual.type), actual.shape.text());
     }
     const eval::Difference difference = eval::difference(expected, actual);
     if (difference.identical || difference.largest == 0) return;
-    constexpr double kHalfPrecisionShare = 2e-2;
-    const double share = bits_of(expected.type) < 32 ? std::max(options_.tolerance.share, kHalfPrecisionShare)
-                                                     : options_.tolerance.share;
-    const double allowed = is_float(expected.type) ? share * difference.magnitude : options_.tolerance.steps;
-    if (!(difference.largest <= allowed) &&
+    if (!(difference.largest <= allowance(output, difference)) &&
         !(options_.allows_for_sensitivity && difference.largest <= drift(inputs, output))) {
-      fail("'{}' differs by {:.3g}", printable(name_of_output(output)), difference.largest);
+      fail("'{}' differs by {:.3g}", printable(form_of_output(output).name), difference.largest);
     }
     verdict_.outcome = Outcome::Close;
     verdict_.largest_difference = std::max(verdict_.largest_difference, difference.largest);
+  }
+
+  double allowance(std::size_t output, const eval::Difference& difference) const {
+    constexpr double kHalfPrecisionShare = 2e-2;
+    const Tolerance& tolerance = options_.tolerance;
+    const Tensor& form = form_of_output(output);
+    if (is_float(form.type)) {
+      return difference.magnitude *
+             (bits_of(form.type) < 32 ? std::max(tolerance.share, kHalfPrecisionShare) : tolerance.share);
+    }
+    if (!tolerance.moves_integers) return tolerance.steps;
+    return form.is_quantized() ? std::ldexp(tolerance.share, bits_of(form.type)) : difference.largest;
   }
 
   /// A few times what rounding alone does to an output of the old model.
@@ -116,9 +125,9 @@ class Comparison {
     return kMargin * eval::difference(run(inputs).at(output), run(disturbed(inputs)).at(output)).largest;
   }
 
-  const std::string& name_of_output(std::size_t output) const {
+  const Tensor& form_of_output(std::size_t output) const {
     const Graph& graph = before_.graph(options_.subgraph);
-    return graph[graph.outputs().at(output)].name;
+    return graph[graph.outputs().at(output)];
   }
 
   const Model& before_;

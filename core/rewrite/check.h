@@ -14,6 +14,9 @@ struct Tolerance {
   double steps = 0;
   /// For float32, a share of the largest magnitude in the result. Narrower floats get more.
   double share = 0;
+  /// Whether floats inside may have moved: a quantised result then gets that share of its type's range, and a label
+  /// or an index may be any.
+  bool moves_integers = false;
 };
 
 struct CheckOptions {

@@ -1,10 +1,11 @@
 #include "rewrite/export.h"
 
 #include <algorithm>
-#include <limits>
 #include <set>
 
+#include "base/limits.h"
 #include "base/text.h"
+#include "formats/model_file.h"
 #include "ir/workload.h"
 #include "memory/plan_check.h"
 #include "rewrite/check.h"
@@ -27,7 +28,7 @@ bool take_same_inputs(const Graph& a, const Graph& b) {
 /// Compares every way to call two states of a model. `rounded` says that floats were re-associated between them.
 Verdict check_calls(const Model& before, const Model& after, bool rounded, const Progress& progress) {
   // Deep models amplify rounding, and turn it into other labels, so the tight bound is each rewrite's own.
-  constexpr Tolerance kAfterRounding{std::numeric_limits<double>::max(), 2e-2};
+  constexpr Tolerance kAfterRounding{.share = 2e-2, .moves_integers = true};
   std::set<int> entries{0};
   for (const Signature& signature : before.signatures) entries.insert(signature.subgraph);
   Verdict verdict;
@@ -39,6 +40,12 @@ Verdict check_calls(const Model& before, const Model& after, bool rounded, const
         check_equivalence(before, after, {rounded ? kAfterRounding : Tolerance{0, 1e-4}, subgraph, true, progress}));
   }
   return verdict;
+}
+
+/// The model as its file will read, so that the check covers the writer too.
+Snapshot as_written(const Snapshot& model) {
+  constexpr std::int64_t kMostCopied = limits::kCheckBytes / 4;
+  return workload_of(*model).weight_bytes > kMostCopied ? model : parse_model(serialize_model(*model));
 }
 
 /// A step that moves values or ports by permission cannot be compared, so the stretches between such steps are.
@@ -59,7 +66,7 @@ Verdict check_whole_model(const History& history, const Progress& progress) {
       rounded = rounded || has_rewrite(step, Exactness::Rounding) || step.verdict().largest_difference > 0;
     }
   }
-  close_stretch(history.last().model);
+  if (history.last().model != history.steps.front()->model) close_stretch(as_written(history.last().model));
   return verdict;
 }
 
