@@ -26,4 +26,4 @@ mkdir -p "$docs/images"
 shoot window int8.tflite --pipeline ethos-u --target ethos-u55-128 --step merge-padding-with-depthwise-convolution \
   --find '#5' --panel cost --theme light
 shoot memory int8.tflite --pipeline micro --step last --panel memory --theme dark
-shoot compare float.tflite --compare optimized.tflite --find '#2' --theme light
+shoot compare float.tflite --compare optimized.tflite --find '#1' --theme light

@@ -11,12 +11,14 @@ namespace {
 
 /// Steps and costs can arrive faster than anyone can read them.
 constexpr int kGatheringMilliseconds = 30;
+/// How long a new drawing has the processor to itself before passes and estimates start.
+constexpr int kPaintingMilliseconds = 20;
 
 }  // namespace
 
 Workspace::Workspace(PassRequest request) : document(std::move(request), this) {
-  // Through a timer, so that the drawing is painted first.
   starting_.setSingleShot(true);
+  starting_.setInterval(kPaintingMilliseconds);
   connect(&drawing, &Drawing::finished, &starting_, qOverload<>(&QTimer::start));
   connect(&starting_, &QTimer::timeout, this, &Workspace::start_work);
   gathering_.setSingleShot(true);
