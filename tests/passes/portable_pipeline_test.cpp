@@ -1,6 +1,7 @@
 // The default pipeline as a whole: what it repairs, what it refuses, and random chains of data movement.
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <random>
 #include <string>

@@ -1,6 +1,8 @@
 // The passes of permute/, shapes/, recover/ and waste/.
 
 #include <algorithm>
+#include <functional>
+#include <utility>
 #include <vector>
 
 #include "ir/values.h"

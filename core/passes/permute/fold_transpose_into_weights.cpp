@@ -3,6 +3,8 @@
 //
 // This is the flattening before a classifier that was trained channels-first, or a channel shuffle.
 #include <algorithm>
+#include <span>
+#include <utility>
 
 #include "ir/values.h"
 #include "passes/constants.h"

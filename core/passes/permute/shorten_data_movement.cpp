@@ -2,6 +2,7 @@
 //
 // Elements are traced through the chain, so it does not matter how it splits and joins axes on the way.
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "passes/each_operator.h"

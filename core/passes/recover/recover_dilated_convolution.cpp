@@ -1,4 +1,5 @@
 // SPACE_TO_BATCH_ND -> convolution -> BATCH_TO_SPACE_ND   =>   a dilated convolution, after a PAD if it needs one
+#include <array>
 #include <optional>
 
 #include "ir/values.h"

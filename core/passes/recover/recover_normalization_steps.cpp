@@ -1,5 +1,6 @@
 // 1 / sqrt(x)   =>   RSQRT;    (a - b) * (a - b)   =>   SQUARED_DIFFERENCE;    sum(x) / count   =>   MEAN
 #include <cmath>
+#include <functional>
 
 #include "passes/each_operator.h"
 #include "passes/never_worse.h"
@@ -47,7 +48,8 @@ void visit(Rewriter& rewriter, const Operator& root) {
   } else if (const auto squared = match(graph, root, kSquared); squared && keeps_shape(graph, root, (*squared)["d"])) {
     replace(rewriter, *squared, [&](Edit& edit) {
       constexpr int kHighestRank = 4;
-      if (graph[root.output()].shape.rank() > kHighestRank) edit.decline("runtimes broadcast it over at most four axes");
+      if (graph[root.output()].shape.rank() > kHighestRank)
+        edit.decline("runtimes broadcast it over at most four axes");
       return Operator{.kind = Kind::SquaredDifference, .inputs = {(*squared)["a"], (*squared)["b"]}};
     });
   } else if (const auto mean = match(graph, root, kMean); mean && keeps_shape(graph, root, (*mean)["sum"])) {

@@ -1,6 +1,7 @@
 // Slices that cut one axis of a tensor into equal parts   =>   one SPLIT, or an UNPACK if they also drop that axis
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "ir/values.h"
 #include "passes/never_worse.h"

@@ -2,6 +2,7 @@
 //
 // This is how exporters write a space-to-depth, such as the Focus layer of YOLO.
 #include <algorithm>
+#include <span>
 
 #include "passes/each_operator.h"
 #include "passes/never_worse.h"
@@ -68,11 +69,13 @@ std::optional<Trace> trace_joined(const Graph& graph, TensorId source, const Con
 void recover(Rewriter& rewriter, const Operator& op) {
   const Graph& graph = rewriter.graph();
   const auto join = as_concatenation(graph, &op);
-  if (!join || join->inputs.size() < 2 || join->inputs.size() > kMostParts || join->activation != Activation::None) return;
+  if (!join || join->inputs.size() < 2 || join->inputs.size() > kMostParts || join->activation != Activation::None)
+    return;
   const std::vector<Movement> chain = movements_before(graph, join->inputs.front());
   for (auto first = chain.rbegin(); first != chain.rend(); ++first) {
     const Tensor& source = graph[first->input];
-    const auto traced = same_encoding(source, graph[join->output]) ? trace_joined(graph, source.id, *join) : std::nullopt;
+    const auto traced =
+        same_encoding(source, graph[join->output]) ? trace_joined(graph, source.id, *join) : std::nullopt;
     const auto route = traced ? route_for(*traced, source.shape) : std::nullopt;
     if (!route) continue;
 

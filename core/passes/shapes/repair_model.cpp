@@ -1,6 +1,7 @@
 // What is stale or wrong in a file, and makes tools misread it   =>   what it should say
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/text.h"
 #include "ir/values.h"

@@ -1,6 +1,8 @@
 // MAX_POOL 5x5, 9x9 and 13x13 of one tensor   =>   three MAX_POOL 5x5, each of the one before
 //
 // This is the spatial pyramid of YOLO. The maximum over a large window is a maximum of those over smaller ones.
+#include <array>
+
 #include "passes/each_operator.h"
 #include "passes/never_worse.h"
 

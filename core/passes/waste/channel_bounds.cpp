@@ -1,9 +1,11 @@
 #include "passes/waste/channel_bounds.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <utility>
 
 #include "ir/values.h"
 #include "ir/views/arithmetic.h"

@@ -1,6 +1,8 @@
 // Constants that are equal in form and content   =>   one of them
 #include <algorithm>
+#include <span>
 #include <unordered_map>
+#include <utility>
 
 #include "passes/waste/same_constant.h"
 #include "rewrite/pass.h"

@@ -3,6 +3,7 @@
 // A channel goes if each layer that reads it gives it only zero weights, or if interval bounds prove it constant, so
 // that the layer's bias can stand for it.
 #include <algorithm>
+#include <set>
 
 #include "passes/ethos_u/pricing.h"
 #include "passes/never_worse.h"
