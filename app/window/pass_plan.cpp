@@ -69,8 +69,8 @@ Selection with_permission(Selection selection, const std::string& permission, bo
 }
 
 Selection with_fix(Selection selection, const Pass& pass) {
-  if (pass.exactness >= Exactness::Lossy)
-    selection = with_permission(selection, std::string(name_of(pass.exactness)), true);
+  // The button says that the interface changes. Results never move unless the user allows that in the menu.
+  if (pass.exactness == Exactness::Interface) selection = with_permission(selection, "interface", true);
   const std::vector<PlannedPass> plan = plan_of(selection);
   if (std::ranges::count(plan, &pass, &PlannedPass::pass) > 0)
     return with_pass_enabled(std::move(selection), pass, true);

@@ -310,6 +310,7 @@ class MainJobTest : public QObject {
     QCOMPARE(driver.cell("Problem list", 0, 0), "QUANTIZE #0");
     driver.trigger("cut-problems");
     QVERIFY(driver.banner("Cut").contains("1 operator from int8"));
+    QCOMPARE(driver.cell("Problem list", 0, 3), "Change ports: strip-float-edges");
     driver.click_cell("Problem list", 0, 3);
     QCOMPARE(driver.frame().step->name(), "strip-float-edges");
     QCOMPARE(driver.rows("Problem list"), 0);

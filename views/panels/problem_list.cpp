@@ -5,6 +5,7 @@
 #include <QStyledItemDelegate>
 #include <algorithm>
 
+#include "rewrite/pass.h"
 #include "views/style/icons.h"
 #include "views/text.h"
 
@@ -33,8 +34,9 @@ class ButtonDelegate : public QStyledItemDelegate {
 
 Cell button_for(const Problem& problem, const std::set<std::string>& tried) {
   if (problem.fix.empty()) return {};
-  return tried.contains(problem.fix) ? Cell("Left by " + shown(problem.fix), Tone::Muted)
-                                     : Cell("Apply " + shown(problem.fix), Tone::Accent);
+  if (tried.contains(problem.fix)) return Cell("Left by " + shown(problem.fix), Tone::Muted);
+  const bool changes_ports = find_pass(problem.fix).exactness == Exactness::Interface;
+  return Cell((changes_ports ? "Change ports: " : "Apply ") + shown(problem.fix), Tone::Accent);
 }
 
 Cell cell_of(const Cost& cost, const Problem& problem, int column) {
