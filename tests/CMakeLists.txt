@@ -32,6 +32,4 @@ foreach(source IN LISTS benchmarks)
   target_link_libraries(${name} PRIVATE passlens-gui Qt6::Test)
 endforeach()
 
-if(PASSLENS_FUZZ)
-  add_subdirectory(fuzz)
-endif()
+add_subdirectory(fuzz)
