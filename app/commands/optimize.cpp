@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdio>
+#include <future>
 
 #include "app/commands/cost_table.h"
 #include "app/commands/report.h"
@@ -80,18 +81,20 @@ bool meets_budget(const PassRequest& request, const Model& model, std::int64_t b
 int optimize(const Arguments& arguments) {
   const PassRequest& request = arguments.request;
   const Snapshot original = load_model(arguments.model);
-  const History history = run_passes(original, make_recipe(request));
+  // Never destroyed: the process ends next, and freeing a large history takes a tenth of its time.
+  static const History& history = *new History(run_passes(original, make_recipe(request)));
   if (!history.failure.empty()) fail("{}", history.failure);
   const int last = static_cast<int>(history.steps.size()) - 1;
   const History exported = without_lowering(history, last);
   const Model& result = *exported.last().model;
-  const std::string costs = history.recipe.entries.empty() ? "" : cost_table(request, *original, result) + "\n";
+  auto costs =
+      std::async([&] { return history.recipe.entries.empty() ? "" : cost_table(request, *original, result) + "\n"; });
 
   if (!arguments.report.empty()) write_file(arguments.report, report_of(history).text());
   const std::vector<std::string> summary = export_step(request, history, last, arguments.output);
   if (!arguments.dump.empty()) dump_steps(history, arguments.dump);
   print_steps(history, arguments.verbose);
-  fmt::print("{}", costs);
+  fmt::print("{}", costs.get());
   print_refusals(history, arguments.verbose);
   fmt::print("Wrote {}.\n{}\n", printable(arguments.output), joined(summary, "\n"));
   if (targets_micro(request) && result.format == Format::Tflite && !memory::micro_runs(result)) {

@@ -58,6 +58,10 @@ class Comparison {
     Values expected;
     try {
       expected = old_.run(inputs, options_.subgraph);
+    } catch (const eval::Unsupported&) {
+      // What is past the limits on its first inputs would only use them up again.
+      if (first_.empty()) throw;
+      return false;
     } catch (const Error& error) {
       if (verdict_.reason.empty()) verdict_.reason = error.what();
       return false;

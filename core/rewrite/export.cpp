@@ -66,7 +66,8 @@ Verdict check_whole_model(const History& history, const Progress& progress) {
       rounded = rounded || has_rewrite(step, Exactness::Rounding) || step.verdict().largest_difference > 0;
     }
   }
-  if (history.last().model != history.steps.front()->model) close_stretch(as_written(history.last().model));
+  // The writer lays out anew even a model that no pass has changed.
+  if (history.steps.size() > 1) close_stretch(as_written(history.last().model));
   return verdict;
 }
 
@@ -124,6 +125,10 @@ Export prepare_export(const History& history, int step, const Progress& progress
   progress.report("checking the whole model", 0);
   Verdict verdict = check_whole_model(exported, progress);
   if (verdict.outcome == Outcome::Wrong) {
+    if (const auto fault = memory::find_plan_fault(*exported.steps.front()->model)) {
+      fail("nothing was written, because the file's own memory plan is unsafe: {}; restore-memory-plan replaces it",
+           *fault);
+    }
     fail(
         "nothing was written, because the result fails the check against the original ({}); this is a fault of "
         "Passlens",

@@ -21,6 +21,14 @@ Tolerance tolerance_for(const Changes& changes, const Claim& claim) {
   return claim.exactness == Exactness::Lossy ? Tolerance{kAny, kAny} : Tolerance{0, kRoundingShare};
 }
 
+/// In a graph too large for the cache, waiting for each record is most of the time of a pass that finds nothing.
+void prefetch_upcoming([[maybe_unused]] const Graph& graph, [[maybe_unused]] const std::deque<OperatorId>& queue) {
+#ifdef __GNUC__
+  constexpr std::size_t kAhead = 12;
+  if (queue.size() > kAhead && graph.has(queue[kAhead])) __builtin_prefetch(&graph[queue[kAhead]]);
+#endif
+}
+
 bool calls_subgraphs(const Graph& graph) {
   return std::ranges::any_of(graph.operators(), [](const Operator* op) { return !called_subgraphs(*op).empty(); });
 }
@@ -61,14 +69,19 @@ bool GraphRewriter::run_nested(const Pass& pass) {
 }
 
 void GraphRewriter::for_each_operator(const std::function<void(const Operator&)>& visit) {
+  const Graph& graph = bench_.graph;
   std::deque<OperatorId> queue;
-  std::vector<bool> queued;
+  std::vector<bool> queued(graph.operator_slots());
   const auto enqueue = [&](OperatorId id) {
-    queued.resize(std::max(queued.size(), graph().operator_slots()));
+    if (slot(id) >= queued.size()) queued.resize(graph.operator_slots());
     if (!queued[slot(id)]) queue.push_back(id);
     queued[slot(id)] = true;
   };
-  for (const Operator* op : graph().operators()) enqueue(op->id);
+  // Following the links reads no record.
+  const std::vector<const Operator*> order = graph.operators();
+  for (OperatorId id = order.empty() ? OperatorId::None : order.front()->id; id != OperatorId::None;
+       id = graph.next(id))
+    enqueue(id);
   revisit_.clear();
   // Rewrites that undo each other would otherwise never end.
   for (std::size_t visits_left = 1000 + 64 * queue.size(); !queue.empty() && visits_left > 0; --visits_left) {
@@ -76,8 +89,9 @@ void GraphRewriter::for_each_operator(const std::function<void(const Operator&)>
     const OperatorId id = queue.front();
     queue.pop_front();
     queued[slot(id)] = false;
-    if (graph().has(id) && !failed_.contains(id)) visit(graph()[id]);
-    std::ranges::for_each(std::exchange(revisit_, {}), enqueue);
+    prefetch_upcoming(graph, queue);
+    if (graph.has(id) && !failed_.contains(id)) visit(graph[id]);
+    if (!revisit_.empty()) std::ranges::for_each(std::exchange(revisit_, {}), enqueue);
   }
 }
 
