@@ -132,6 +132,12 @@ std::vector<PassCase> padding_cases() {
              n.layer(n.pad(n.input(), {2, 2}, {2, 2}), Layer::Depthwise, {.kernel = {3, 3}, .dilation = {2, 2}})};
        },
        -1},
+      {"merge-padding-with-depthwise-convolution", "two layers alike", kFloat | kTosaFloat,
+       [](Net& n) {
+         const TensorId x = n.pad(n.input(), {1, 1}, {1, 1});
+         return TensorIds{n.layer(x, Layer::Depthwise, kSquare), n.layer(x, Layer::Depthwise, kSquare)};
+       },
+       -1},
       {"merge-padding-with-depthwise-convolution", "shared padding", kFloat | kTosaFloat,
        [](Net& n) {
          const TensorId x = n.pad(n.input(), {1, 1}, {1, 1});

@@ -9,7 +9,7 @@
 
 namespace passlens::views {
 
-/// Shows a scene, and reports what the user does to it. Setters emit no signal but viewport_changed().
+/// Shows a scene, and reports what the user does to it. Setters emit no signal.
 ///
 /// Drag pans; the wheel scrolls, and zooms with Ctrl. A click selects, Ctrl+click adds, Shift+drag selects an area.
 /// Up and Down follow edges, Shift+Left and Shift+Right go to a neighbour, Enter activates, and +, -, 0 and F zoom.
@@ -79,7 +79,6 @@ class Canvas : public QWidget {
   void block_toggled(const QString& key);
   /// The selection has already moved to what was clicked. `block_key` is that of the block or frame there, if any.
   void context_menu_requested(const QPoint& global_position, const QString& block_key);
-  void viewport_changed();
 
  protected:
   bool event(QEvent* event) override;

@@ -74,7 +74,6 @@ void Canvas::State::look_at(Point point, double new_zoom) {
     state.zoom = new_zoom;
     state.settling.start();
     view->update();
-    Q_EMIT view->viewport_changed();
   }
 }
 

@@ -152,6 +152,7 @@ void resize_bilinear(Call& call) {
   if (call.input().type == DataType::UInt8) {
     const Array<float> reals = interpolate(call, &Stretch::blend);
     const auto results = call.make<std::int32_t>(call.elements());
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): this is how LiteRT rounds.
     std::ranges::transform(reals, results.begin(), [](float x) { return static_cast<std::int32_t>(x + 0.5F); });
     return call.write(results);
   }

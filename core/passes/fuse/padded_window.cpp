@@ -1,8 +1,25 @@
 #include "passes/fuse/padded_window.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace passlens::passes {
+namespace {
+
+/// Whether only layers with the same window read the tensor, so that each can take the padding in and the PAD goes.
+bool is_read_alike(const Rewriter& rewriter, TensorId padded, const Operator& op) {
+  constexpr std::size_t kMostReaders = 16;
+  const Graph& graph = rewriter.graph();
+  const auto layer = as_convolution(graph, &op);
+  if (!layer || rewriter.is_visible(padded) || graph.uses(padded).size() > kMostReaders) return false;
+  return std::ranges::all_of(graph.uses(padded), [&](const Use& use) {
+    const auto other = as_convolution(graph, &graph[use.op]);
+    const auto geometry = [](const Window& w) { return std::tie(w.kernel, w.stride, w.dilation, w.padding); };
+    return use.input == 0 && other && other->form == layer->form && geometry(other->window) == geometry(layer->window);
+  });
+}
+
+}  // namespace
 
 std::optional<PaddedWindow> take_in_padding(Rewriter& rewriter, const Operator& op, TensorId input, Window window) {
   const Graph& graph = rewriter.graph();
@@ -13,7 +30,7 @@ std::optional<PaddedWindow> take_in_padding(Rewriter& rewriter, const Operator& 
   if (!rewriter.require(margins.has_value(), op, "the PAD before it also pads the batch or the channels") ||
       !rewriter.require(same_encoding(graph[padding->input], graph[input]), op, "the PAD before it requantises") ||
       !rewriter.require(is_pure(graph, *graph.producer(input)), op, "the PAD before it reads a variable") ||
-      !rewriter.require_private(input, op)) {
+      (!is_read_alike(rewriter, input, op) && !rewriter.require_private(input, op))) {
     return std::nullopt;
   }
   for (int axis = 0; axis < 2; ++axis) {

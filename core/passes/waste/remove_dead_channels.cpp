@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/rounding.h"
 #include "passes/ethos_u/pricing.h"
 #include "passes/never_worse.h"
 #include "passes/waste/channel_group.h"
@@ -42,7 +43,7 @@ std::vector<bool> needed_channels(const Graph& graph, const ChannelGroup& group,
 /// The needed channels, and enough others to make a multiple of `step`.
 Ints kept_channels(const std::vector<bool>& needed, int step) {
   const auto count = static_cast<int>(std::count(needed.begin(), needed.end(), true));
-  int spare = (std::max(count, 1) + step - 1) / step * step - count;
+  int spare = round_up(std::max(count, 1), step) - count;
   Ints kept;
   for (int channel = 0; channel < std::ssize(needed); ++channel) {
     if (needed[channel] || spare-- > 0) kept.push_back(channel);
