@@ -14,6 +14,8 @@ namespace {
 constexpr std::size_t kMostPairs = 3'000'000;
 /// Obstacles looked at in one round, which takes about 10 ms.
 constexpr std::int64_t kRoundWork = 700'000;
+/// A few clusters have few arrangements, so their rounds are shorter.
+constexpr std::int64_t kWorkPerPair = 1000;
 constexpr std::int64_t kUnplaced = -1;
 
 /// A cluster may not start strictly between `low` and `high`, counted from the start of `other`.
@@ -90,7 +92,8 @@ class Packer {
   /// Rounds aim in turn at the bound and at points between it and the best so far.
   void run_round(int round) {
     offsets_ = best_;
-    for (const std::int64_t stop = work_ + kRoundWork; work_ < stop && !is_done();) {
+    const std::int64_t work = std::min(kRoundWork, kWorkPerPair * std::ssize(items_) * std::ssize(items_));
+    for (const std::int64_t stop = work_ + work; work_ < stop && !is_done();) {
       ceiling_ = enough_ + (best_top_ - enough_) * (round % 4) / 4 / kAlignment * kAlignment;
       repair();
       keep_if_best();
