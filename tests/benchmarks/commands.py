@@ -16,7 +16,7 @@ NETRON_PATIENCE = 45
 
 
 def commands_for(model: Path) -> dict[str, list[object]]:
-    result = SCRATCH / f"result{model.suffix}"
+    result = SCRATCH / f"result of {model.name}"
     return {
         "info": ["info", model],
         "draw": ["draw", model, "-o", SCRATCH / "result.svg"],

@@ -1,7 +1,6 @@
 """Print the table of docs/ethos-u.md: Vela's own figures before and after the ethos-u pipeline."""
 
 import statistics
-import subprocess
 from pathlib import Path
 
 from common import SCRATCH, models_in, parser_for, passlens, passlens_json, print_header, print_row
@@ -16,6 +15,14 @@ def optimized(model: Path, target: str, *options: str) -> Figures:
     return compile_with_vela(result, target)
 
 
+def gives_the_npu_work(model: Path, target: str) -> bool:
+    """Whether it is not yet compiled, and has a layer that the NPU runs or can be made to."""
+    result = SCRATCH / "result.tflite"
+    passlens("optimize", model, "-o", result, "--pipeline", "ethos-u", "--target", target, "--allow", "interface")
+    estimate = passlens_json("estimate", result, "--target", target)
+    return estimate["macs"] > 0 and not any(name in passlens("info", result) for name in ("ethos-u", "edgetpu"))
+
+
 def change(before: int, after: int) -> str:
     return f"{after / before - 1:+.1%}" if before and after != before else ""
 
@@ -28,17 +35,11 @@ def main() -> None:
     ratios, whole = [], []
     print_header("Model", "Cycles before", "After", "Change", "SRAM", "Flash", "CPU operators")
     for model in models_in(arguments.paths):
-        try:
-            ours = passlens_json("estimate", model, "--target", target)
-            if ours.get("compiled") or not any(t in passlens("info", model, "--operators") for t in ("int8", "int16")):
-                continue
-            before = compile_with_vela(model, target)
-        except subprocess.CalledProcessError:
+        if not gives_the_npu_work(model, target):
             continue
+        before = compile_with_vela(model, target)
         after, free = optimized(model, target), optimized(model, target, "--allow", "interface")
         counts = [len(figures.cpu_outputs) for figures in (before, after, free)]
-        if not before.cycles and not free.cycles:
-            continue
         whole.append([count == 0 for count in counts])
         ratios += [after.cycles / before.cycles] if before.cycles else []
         print_row(
