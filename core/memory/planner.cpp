@@ -30,7 +30,8 @@ std::vector<Cluster> clipped(std::vector<Cluster> clusters, const Stretch& stret
     std::int64_t low = std::numeric_limits<std::int64_t>::max();
     for (const Block& block : cluster.blocks) low = std::min(low, block.offset);
     for (Block& block : cluster.blocks) {
-      block = {block.bytes, std::max(block.first, stretch.first), std::min(block.last, stretch.last), block.offset - low};
+      block = {block.bytes, std::max(block.first, stretch.first), std::min(block.last, stretch.last),
+               block.offset - low};
     }
     cluster.tensors.clear();
   }
@@ -76,7 +77,8 @@ std::optional<std::string> planning_objection(const Model& model) {
 
 std::optional<MemoryPlan> plan_memory(const Model& model, Aliasing aliasing, int rounds, const Progress& progress) {
   if (planning_objection(model) || model.main().operator_count() == 0) return {};
-  const auto [clusters, packing] = best_packing(model.main(), aliasing, {0, model.main().operator_count() - 1, 0}, rounds, progress);
+  const auto [clusters, packing] =
+      best_packing(model.main(), aliasing, {0, model.main().operator_count() - 1, 0}, rounds, progress);
   if (packing.starts.empty()) return {};
   return plan_of(model, clusters, packing);
 }

@@ -171,8 +171,9 @@ class ArenaTest : public QObject {
     const Model model = net.finish({net.unary("fine", Kind::Tanh, many), net.rows("slice", bytes, 0, 1)});
     std::string reasons;
     for (const UnsupportedOperator& entry : estimate_micro(model).unsupported) reasons += entry.reason + "; ";
-    QCOMPARE(reasons, "the runtime has no such kernel; its kernel joins at most 10 tensors; "
-                      "its kernel does not take uint8; ");
+    QCOMPARE(reasons,
+             "the runtime has no such kernel; its kernel joins at most 10 tensors; "
+             "its kernel does not take uint8; ");
     QVERIFY(!micro_runs(model));
     QVERIFY(micro_runs(residual()));
   }

@@ -42,8 +42,9 @@ int Region::add_value(TensorId tensor, int axis) {
   value.rows = axis == SplitRule::kWhole ? 1 : record.shape[axis];
   value.row_bytes = record.bytes() / value.rows;
   value.is_contiguous = axis != SplitRule::kWhole && memory::is_outermost(record.shape, axis);
-  value.is_needed_later = graph_->is_output(tensor) || uses.empty() || uses.size() > kMostReaders ||
-                          std::any_of(uses.begin(), uses.end(), [&](Use use) { return graph_->precedes(last_, use.op); });
+  value.is_needed_later =
+      graph_->is_output(tensor) || uses.empty() || uses.size() > kMostReaders ||
+      std::any_of(uses.begin(), uses.end(), [&](Use use) { return graph_->precedes(last_, use.op); });
   values_.push_back(value);
   return static_cast<int>(values_.size()) - 1;
 }

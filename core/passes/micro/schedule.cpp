@@ -94,8 +94,12 @@ class WindowSearch {
         if (from.done[index]) continue;
         ++skipped;
         if ((node.waits_for & ~from.done).any() || from.live + node.made >= to_beat) continue;
-        State state{from.done, from.live + node.made, std::max(from.peak, from.live + node.made),
-                    from.disorder + skipped - 1, parent, index};
+        State state{from.done,
+                    from.live + node.made,
+                    std::max(from.peak, from.live + node.made),
+                    from.disorder + skipped - 1,
+                    parent,
+                    index};
         state.done.set(index);
         for (const auto& [users, bytes] : node.may_free) state.live -= (users & ~state.done).none() ? bytes : 0;
         next.push_back(state);

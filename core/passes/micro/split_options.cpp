@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
 #include <iterator>
 #include <memory>
 #include <unordered_set>
+#include <utility>
 
 #include "memory/lifetimes.h"
 #include "memory/micro_support.h"
@@ -56,7 +56,8 @@ class Finder {
         found_.floor = found_.live[position];
         break;
       }
-      goal_.progress.report("Pricing strips and channel groups", static_cast<double>(done) / static_cast<double>(hot.size()));
+      goal_.progress.report("Pricing strips and channel groups",
+                            static_cast<double>(done) / static_cast<double>(hot.size()));
       for (int last = position; last < std::min(position + kLongestRegion, graph_.operator_count()); ++last) {
         if (!searched[last]) add_regions_ending_at(last);
         searched[last] = true;
@@ -106,7 +107,8 @@ class Finder {
     for (int axis = 0; axis < shape.rank(); ++axis) {
       const bool is_last = axis == shape.rank() - 1;
       const bool is_promising = axes.empty() || is_last || (axis == shape.rank() - 2 && !is_image);
-      if (shape[axis] > 1 && is_promising && (is_last ? goal_.splits_channels : goal_.splits_rows)) axes.push_back(axis);
+      if (shape[axis] > 1 && is_promising && (is_last ? goal_.splits_channels : goal_.splits_rows))
+        axes.push_back(axis);
     }
     return axes;
   }

@@ -20,7 +20,8 @@ void widen_kernels(Rewriter& rewriter) {
   for (const std::vector<Widening>& choice : choices) {
     const Model model = with_widenings(rewriter.model(), choice);
     // A budget is a promise, so there a prediction will not do.
-    const Outcome outcome = goal.budget ? SplitSearch(model, goal).choose().outcome : SplitSearch(model, goal).proposals().front().outcome;
+    const Outcome outcome =
+        goal.budget ? SplitSearch(model, goal).choose().outcome : SplitSearch(model, goal).proposals().front().outcome;
     if (best && !goal.prefers(outcome, *best)) continue;
     best = outcome;
     chosen = &choice;

@@ -86,7 +86,8 @@ std::optional<Roles> roles_from_table(const Graph& graph, const Operator& op, co
   if (use.lacking == AxisUse::Lacking::Outputs || graph[op.output()].shape.rank() < roles.rank) {
     roles.lacking_in_outputs = {roles.named_axis};
   }
-  if (op.kind == Kind::Gather || op.kind == Kind::Pack || op.kind == Kind::Unpack) roles.slow_as_last = {roles.named_axis};
+  if (op.kind == Kind::Gather || op.kind == Kind::Pack || op.kind == Kind::Unpack)
+    roles.slow_as_last = {roles.named_axis};
   return roles;
 }
 
